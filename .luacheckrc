@@ -1,0 +1,12 @@
+std = "lua54+tickwork"
+max_line_length = 110
+exclude_files = { "build/**", "**/node_modules/**" }
+
+stds.tickwork = {
+  globals = { "state" },
+  read_globals = {
+    "after", "array", "drop_scope", "emit", "every", "gather", "invariant", "json", "map", "on",
+    "on_input", "race", "room", "scope", "sleep", "sleep_ticks", "spawn", "unpack", "wait_for",
+    math = { fields = { "atan2", "pow" } },
+  },
+}

@@ -1,0 +1,47 @@
+cmake_minimum_required(VERSION 3.22)
+project(tickwork VERSION 0.1.0 LANGUAGES C CXX)
+
+option(TICKWORK_TESTS "Build the tests" ON)
+option(TICKWORK_WERROR "Treat warnings as errors" OFF)
+set(TICKWORK_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+# No NDEBUG: assertions stay on.
+foreach(language C CXX)
+  set(CMAKE_${language}_FLAGS_RELEASE "-O2 -g")
+endforeach()
+
+add_compile_definitions(_GNU_SOURCE)
+# A contracted multiply-add rounds once instead of twice, and only on some processors.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wvla
+                    $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>
+                    $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>)
+if(TICKWORK_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(TICKWORK_SANITIZE)
+  add_compile_options(-fsanitize=${TICKWORK_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${TICKWORK_SANITIZE})
+endif()
+
+include(cmake/libraries.cmake)
+include(cmake/part.cmake)
+
+file(GLOB parts CONFIGURE_DEPENDS server/*/CMakeLists.txt)
+foreach(part ${parts})
+  get_filename_component(folder ${part} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()
+
+if(TICKWORK_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,18 @@
+# The distribution's libraries, each as a target. `dev` lists the packages that hold them.
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(crypto REQUIRED IMPORTED_TARGET libcrypto)
+pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson>=2.13)
+pkg_check_modules(sleef REQUIRED IMPORTED_TARGET sleef)
+pkg_check_modules(uv REQUIRED IMPORTED_TARGET libuv)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
+
+# The static archive, because the sandbox replaces some of Lua's internal functions at link time.
+pkg_check_modules(lua REQUIRED lua5.4)
+find_library(LUA_ARCHIVE liblua5.4.a HINTS ${lua_LIBDIR} REQUIRED)
+add_library(lua_static STATIC IMPORTED)
+set_target_properties(lua_static PROPERTIES
+  IMPORTED_LOCATION ${LUA_ARCHIVE}
+  INTERFACE_INCLUDE_DIRECTORIES "${lua_INCLUDE_DIRS}"
+  INTERFACE_LINK_LIBRARIES "m;${CMAKE_DL_LIBS}")

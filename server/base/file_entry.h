@@ -1,0 +1,21 @@
+// A file of a game as a recording holds it and a room receives it. An entry is one of
+//
+//     {"text": "..."}    well-formed UTF-8
+//     {"hex": "..."}     any other bytes
+//     null               looked for, and not there
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+
+#include "base/buffer.h"
+
+// A new reference.
+json_t *tw_file_entry_new(const char *bytes, size_t length);
+
+// Appends the file's text (see tw_text_decode). False if the entry is NULL or holds no file.
+bool tw_file_entry_text(const json_t *entry, tw_buffer *out);
+
+// Whether `path` stays inside a game's folder: relative, UTF-8, and with no empty, "." or ".."
+// part.
+bool tw_is_game_path(const char *path);

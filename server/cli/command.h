@@ -1,0 +1,58 @@
+// A command of the tickwork program. Its table of flags drives both parsing and --help.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+enum {
+    TW_EXIT_FINE = 0,
+    TW_EXIT_FAILED = 1, // a fault, a failed test or a mismatch
+    TW_EXIT_USAGE = 2,  // wrong usage, or a game or file that cannot be loaded
+};
+
+typedef enum {
+    TW_FLAG_SWITCH,  // bool
+    TW_FLAG_TEXT,    // const char *
+    TW_FLAG_CHOICE,  // const char *: given alone it is "", and a value needs "=" (--watch=restart)
+    TW_FLAG_LIST,    // tw_words: may be repeated; its variable is split at commas
+    TW_FLAG_INTEGER, // int64_t, from `minimum` to `maximum`
+    TW_FLAG_NUMBER,  // double, likewise
+} tw_flag_kind;
+
+typedef struct {
+    const char *name; // without the dashes
+    tw_flag_kind kind;
+    size_t offset;     // of its field in the command's options
+    const char *value; // what --help calls the value
+    const char *help;
+    const char *fallback; // the default, as it would be typed; NULL leaves the field zero
+    int64_t minimum;
+    int64_t maximum;
+} tw_flag;
+
+typedef struct {
+    const char **items;
+    size_t count;
+} tw_words;
+
+typedef struct {
+    const char *name;
+    const char *operands; // for --help, such as "GAME..."
+    const char *summary;
+    size_t least_operands;
+    size_t most_operands;
+    const tw_flag *flags;
+    size_t flag_count;
+    bool reads_environment; // --max-rooms is also TICKWORK_MAX_ROOMS
+    size_t options_size;
+    int (*run)(const void *options, tw_words operands);
+} tw_command;
+
+// Parses the words after the command's name, runs it, and returns the exit status.
+int tw_command_main(const tw_command *command, int count, char **words);
+
+// Prints the error on standard error, and returns `status`.
+int tw_report_error(const tw_error *error, int status);

@@ -1,0 +1,39 @@
+// A game's settings: game.json with its defaults filled in. docs/lua.md describes each key.
+#pragma once
+
+#include <jansson.h>
+
+#include "base/error.h"
+#include "base/step.h"
+
+typedef struct {
+    json_t *json; // every key, as a recording's header holds it; owns what the pointers below see
+    const char *name;
+    json_t *scripts; // an array of paths
+    json_t *bots;    // name -> path
+    tw_step step;
+    int64_t snapshot_ticks; // a snapshot tick is a multiple of this
+    int precision;          // negative: exact
+    int max_players;
+    int max_spectators;
+    json_t *client_options; // an array of names
+    bool client_create;
+    double reconnect_seconds;
+    double empty_seconds;
+    double max_seconds;
+    int max_catch_up;
+    json_t *inputs; // name -> schema, or NULL: anything
+    json_t *window;
+    int64_t instruction_limit;
+    size_t memory_limit;
+} tw_settings;
+
+// Reads an object in the form of game.json. `name` and `script` are the defaults of the keys
+// "name" and "scripts".
+bool tw_settings_read(json_t *given, const char *name, const char *script, tw_settings *settings,
+                      tw_error *error);
+void tw_settings_free(tw_settings *settings);
+
+// Whether an input may reach the room. `data` is NULL when the input has none.
+bool tw_settings_check_input(const tw_settings *settings, const char *name, const json_t *data,
+                             tw_error *error);

@@ -1,0 +1,100 @@
+// The sandbox is one room's Lua state: Lua 5.4 with no way out, the same result on every run and
+// machine, and bounded time and memory. A domain is one script's share of it: globals, libraries,
+// modules and an instruction budget. The task and state API is built on top, and is not known here.
+//
+// A sandbox belongs to one thread at a time. Functions that take a lua_State, and those marked
+// "protected", can raise a Lua error, so they run under lua_pcall or inside a task.
+#pragma once
+
+#include <lua.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/buffer.h"
+#include "lua/random.h"
+#include "sim/outcome.h"
+
+typedef struct tw_sandbox tw_sandbox;
+typedef struct tw_domain tw_domain;
+
+typedef struct {
+    size_t memory_limit;          // live bytes
+    int64_t instruction_limit;    // per domain per tick
+    const atomic_bool *interrupt; // another thread sets it to end the room as stalled; may be NULL
+    void *context;
+    double (*seconds)(void *context); // the room's clock
+    // Appends the text of a file of the game, or returns false. Never raises.
+    bool (*read_source)(void *context, const char *path, tw_buffer *text);
+} tw_sandbox_config;
+
+// Why no more code may run. Once it is not NONE it stays.
+typedef enum {
+    TW_ABORT_NONE,
+    TW_ABORT_MEMORY,
+    TW_ABORT_STALLED,
+} tw_abort;
+
+// NULL if even an empty state does not fit.
+tw_sandbox *tw_sandbox_new(const tw_sandbox_config *config);
+void tw_sandbox_free(tw_sandbox *sandbox);
+lua_State *tw_sandbox_main(const tw_sandbox *sandbox);
+
+// The config's context, from any coroutine.
+void *tw_sandbox_context(lua_State *L);
+
+// Gives every domain a full budget.
+void tw_sandbox_refill(tw_sandbox *sandbox);
+
+// Also notices the interrupt.
+tw_abort tw_sandbox_aborted(tw_sandbox *sandbox);
+void tw_sandbox_abort(tw_sandbox *sandbox, tw_abort cause);
+
+// Aborts if the live bytes pass the limit. For the end of a tick; collects only when it must.
+void tw_sandbox_judge_memory(tw_sandbox *sandbox);
+void tw_sandbox_set_memory_limit(tw_sandbox *sandbox, size_t limit);
+
+// Fresh globals that hold the standard libraries. `random` outlives the domain, so that a script's
+// numbers go on across a reload. Protected. The sandbox frees the domains that are left.
+tw_domain *tw_domain_new(tw_sandbox *sandbox, tw_random *random);
+void tw_domain_free(tw_domain *domain);
+void tw_domain_push_globals(tw_domain *domain, lua_State *L);
+
+// Pops a value and makes it a global that cannot be replaced: assigning to it calls
+// assign(value, assigned) instead. This holds when a script gives _G a metatable of its own.
+void tw_domain_pin(tw_domain *domain, lua_State *L, const char *name, lua_CFunction assign);
+
+// Compiles Lua text, named `file` in messages. Pushes the chunk, or the message and returns false.
+bool tw_domain_load(tw_domain *domain, lua_State *L, const char *file, const char *text,
+                    size_t length);
+
+// Pushes a coroutine for a task. Scripts cannot resume, close or yield it.
+lua_State *tw_sandbox_new_task_thread(lua_State *L);
+
+// Whether a task's coroutine that has just returned may carry another task.
+bool tw_sandbox_can_reuse(lua_State *thread);
+
+// Runs a task on the domain's budget until it waits or ends. A new task's stack holds its function
+// and arguments, nothing else; a suspended one goes on in its continuation. Protected.
+tw_outcome tw_domain_run(tw_domain *domain, lua_State *thread);
+
+// Whether the running task can be suspended from here, and doing so: `return tw_suspend(...)`, as
+// with lua_yieldk. Inside a script's own coroutine the whole task is suspended. The calling
+// function's stack is as it was when `resume` is called.
+bool tw_can_suspend(lua_State *L);
+int tw_suspend(lua_State *L, lua_KContext context, lua_KFunction resume);
+
+// Appends "file:line" of the place where a suspended task waits.
+void tw_sandbox_where(lua_State *thread, tw_buffer *out);
+
+// Takes work from the running domain's budget, in instructions. Does not return if that overruns
+// it, or if the room is aborted. Free when no task is running.
+void tw_charge(lua_State *L, int64_t instructions);
+
+// luaL_tolstring with the sandbox's rules: no addresses, and one spelling of NaN.
+const char *tw_push_tostring(lua_State *L, int index, size_t *length);
+
+// Each table has a mark from 0 to 3 that scripts cannot see; it starts at 0. `table` is what
+// lua_topointer gives.
+unsigned tw_table_mark(const void *table);
+void tw_table_set_mark(const void *table, unsigned mark);

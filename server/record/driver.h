@@ -1,0 +1,60 @@
+// A driver is a room together with its recording and its watchdog. Every way of running a room
+// (headless, hosted, replayed, recovered) goes through one.
+//
+// It writes no file. The recording's lines gather in a buffer, and its owner stores them before it
+// passes on anything from the same tick. A driver belongs to one thread at a time.
+#pragma once
+
+#include "base/buffer.h"
+#include "game/game.h"
+#include "room/room.h"
+
+typedef struct tw_driver tw_driver;
+
+typedef struct {
+    tw_game *game;
+    const char *seed;
+    json_t *options; // an object, or NULL
+    json_t *host;    // what a host wants under "host" in the header, or NULL
+    bool records;    // false: no lines are made
+} tw_driver_config;
+
+// Whether all of a game's scripts and bots compile.
+bool tw_check_game(tw_game *game, tw_error *error);
+
+// Makes the room and runs tick 0. NULL if a script cannot be loaded.
+tw_driver *tw_driver_start(const tw_driver_config *config, tw_error *error);
+void tw_driver_free(tw_driver *driver);
+
+// For reading outputs, players and views. Only the driver steps and ends it.
+tw_room *tw_driver_room(const tw_driver *driver);
+
+// The settings that the room started with; a reload does not change them.
+const tw_settings *tw_driver_settings(const tw_driver *driver);
+
+// Runs and records one tick, under the rules of tw_room_step. A `check` follows when the last one
+// is a second or more of game time back, so stepping an idle room is how to have one written. An
+// `end` follows when the room ends. `records` may be NULL, and may hold `host` records.
+void tw_driver_step(tw_driver *driver, int64_t tick, const tw_records *records);
+
+// Records a `host` line on the current tick, without running one.
+void tw_driver_note(tw_driver *driver, const json_t *fields);
+
+// Ends the room on its current tick, and records that.
+void tw_driver_close(tw_driver *driver, tw_end_reason reason);
+
+// tw_room_publish. False if the state is too large: the room has then ended as `memory`.
+bool tw_driver_publish(tw_driver *driver);
+
+// The hash of an ended room, as its `end` line has it.
+const char *tw_driver_end_hash(const tw_driver *driver);
+
+// The lines that have not been stored yet. The owner removes what it stores.
+tw_buffer *tw_driver_lines(tw_driver *driver);
+
+// Adds the `reload` records that bring the room to the sources of `game`, a newly opened one, from
+// which later files are read too. A changed script is reloaded; a changed module reloads every
+// script; with no change, `always` reloads every script. False, with nothing added, if something
+// that changed does not compile.
+bool tw_driver_prepare_reload(tw_driver *driver, tw_game *game, bool always, tw_records *records,
+                              tw_error *error);

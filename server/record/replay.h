@@ -1,0 +1,42 @@
+// Plays a recording (plain or gzipped) through a driver, one tick at a time, checking every hash.
+// It streams the file, so memory does not grow with the match's length.
+#pragma once
+
+#include "record/driver.h"
+
+typedef struct tw_replay tw_replay;
+
+typedef struct {
+    // Called for each record, `host` ones included, just before its tick runs. May be NULL.
+    void (*on_record)(void *context, int64_t tick, const tw_record *record);
+    void *context;
+} tw_replay_config;
+
+typedef enum {
+    TW_REPLAY_RAN,       // a tick ran, or the room was closed: there are new outputs
+    TW_REPLAY_REACHED,   // the room is at the tick that was asked for
+    TW_REPLAY_ENDED,     // the room has ended as it was recorded to
+    TW_REPLAY_EXHAUSTED, // the room is at the file's last line, and that is not an `end`
+    TW_REPLAY_MISMATCH,  // the error names the tick and the line
+    TW_REPLAY_DAMAGED,   // the error names the line
+} tw_replay_status;
+
+// Reads the header and compiles the scripts; no tick runs. `config` may be NULL.
+tw_replay *tw_replay_open(const char *path, const tw_replay_config *config, tw_error *error);
+void tw_replay_free(tw_replay *replay);
+
+// Borrowed.
+json_t *tw_replay_header(const tw_replay *replay);
+tw_driver *tw_replay_driver(const tw_replay *replay);
+
+// Runs the next tick that is no later than `last_tick` (TW_NEVER: any). Call it until it gives
+// something other than TW_REPLAY_RAN.
+tw_replay_status tw_replay_next(tw_replay *replay, int64_t last_tick, tw_error *error);
+
+// How many (uncompressed) bytes of the file have been played. Once EXHAUSTED, anything past them
+// is a torn last line; once REACHED, they are a whole recording up to that tick.
+size_t tw_replay_played_bytes(const tw_replay *replay);
+
+// Frees the replay and hands over its driver, to play on from where it stands. From now on lines
+// are made, and files that the room has not read yet come from `game` (NULL: they are missing).
+tw_driver *tw_replay_go_live(tw_replay *replay, tw_game *game);

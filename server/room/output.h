@@ -1,0 +1,30 @@
+// What a tick tells the world, besides its views and its end.
+#pragma once
+
+#include <stddef.h>
+
+typedef enum {
+    TW_OUTPUT_LOG,     // script, text: a line that a script printed
+    TW_OUTPUT_FAULT,   // script, text, file, line, traceback
+    TW_OUTPUT_NOTICE,  // text: a warning for the author; what is noticed depends on who watches
+    TW_OUTPUT_MESSAGE, // name, text (JSON); player, or NULL for every client
+    TW_OUTPUT_SEATED,  // player: its join was accepted
+    TW_OUTPUT_REFUSED, // player, name (the protocol's error code), text, record
+    TW_OUTPUT_KICKED,  // player, text (the reason): its seat is gone
+    TW_OUTPUT_PACE,    // time_scale
+} tw_output_kind;
+
+// Fields that a kind does not use are NULL or 0. Text need not be UTF-8, and may hold NULs.
+typedef struct {
+    tw_output_kind kind;
+    const char *script;
+    const char *player;
+    const char *name;
+    const char *text;
+    size_t text_length;
+    const char *file;
+    int line;
+    const char *traceback;
+    size_t record; // the position of the refused record among the tick's records
+    double time_scale;
+} tw_output;

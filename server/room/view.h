@@ -1,0 +1,32 @@
+// Watching a room: its hash, and what each client may see. Watching changes no result, and adds
+// only notices to the room's outputs.
+//
+// The functions that return bool give false for a state that expands past the limits in
+// state/snapshot.h. The caller then ends the room as `memory`.
+#pragma once
+
+#include "base/buffer.h"
+#include "room/room.h"
+
+bool tw_room_hash(tw_room *room, char hash[TW_HASH_SIZE]);
+
+// Appends `state` as it is now, as JSON with exact floats.
+bool tw_room_write_state(tw_room *room, tw_buffer *out);
+
+// Compares every scope that can be seen with its shadow copy, and encodes each difference once.
+// It need not be called while nobody watches.
+bool tw_room_publish(tw_room *room);
+
+// Appends {"state", "private", "scopes"} as of the last publish. A NULL player is a spectator, and
+// so is one that had no seat then.
+void tw_room_write_view(tw_room *room, const char *player, tw_buffer *out);
+
+typedef enum {
+    TW_VIEW_SAME,
+    TW_VIEW_PATCHED,
+    TW_VIEW_NEEDS_SNAPSHOT,
+} tw_view_change;
+
+// Appends the patch from that player's view at the publish before the last to its view at the
+// last. Nothing is appended unless the answer is TW_VIEW_PATCHED.
+tw_view_change tw_room_write_patch(tw_room *room, const char *player, tw_buffer *out);

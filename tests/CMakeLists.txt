@@ -1,0 +1,31 @@
+pkg_check_modules(check REQUIRED IMPORTED_TARGET check)
+
+# tw_unit_suite(PART SOURCES ... LIBRARIES ...) builds one Check program from this folder's files,
+# one of which defines tw_add_suites (see unit/suites.h).
+function(tw_unit_suite part)
+  cmake_parse_arguments(suite "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_executable(${part}_tests ${suite_SOURCES})
+  target_link_libraries(${part}_tests PRIVATE unit_main ${suite_LIBRARIES})
+  add_test(NAME unit/${part} COMMAND ${part}_tests)
+endfunction()
+
+add_library(unit_main STATIC unit/main.c)
+target_include_directories(unit_main PUBLIC unit)
+target_link_libraries(unit_main PUBLIC PkgConfig::check)
+
+file(GLOB suites CONFIGURE_DEPENDS unit/*/CMakeLists.txt)
+foreach(suite ${suites})
+  get_filename_component(folder ${suite} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()
+
+# The distribution's interpreter is the one that sees the packages that `dev` installs.
+find_program(SYSTEM_PYTHON python3 PATHS /usr/bin NO_DEFAULT_PATH REQUIRED)
+file(GLOB modules CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(module ${modules})
+  get_filename_component(name ${module} NAME_WE)
+  string(REPLACE test_ e2e/ name ${name})
+  add_test(NAME ${name} COMMAND ${SYSTEM_PYTHON} -B -m pytest ${module})
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT TEST_BINARY=${PROJECT_BINARY_DIR}/tickwork TIMEOUT 600)
+endforeach()
