@@ -89,6 +89,10 @@ void tw_sandbox_where(lua_State *thread, tw_buffer *out);
 
 // Takes work from the running domain's budget, in instructions. Does not return if that overruns
 // it, or if the room is aborted. Free when no task is running.
+//
+// An overrun, here or in any Lua code that a task calls, jumps straight back to tw_domain_run, past
+// every lua_pcall and __close. So C code inside a task keeps what it allocates in something that
+// outlives the call, or in a userdata with a __gc.
 void tw_charge(lua_State *L, int64_t instructions);
 
 // luaL_tolstring with the sandbox's rules: no addresses, and one spelling of NaN.

@@ -1,0 +1,93 @@
+#include "lua/sandbox/budget.h"
+
+#include "lua/sandbox/memory.h"
+
+enum { HOOK_PERIOD = 100 };
+
+void tw_sandbox_refill(tw_sandbox *sandbox) {
+    sandbox->refills++;
+}
+
+tw_abort tw_sandbox_aborted(tw_sandbox *sandbox) {
+    const atomic_bool *interrupt = sandbox->config.interrupt;
+    if (sandbox->abort == TW_ABORT_NONE && interrupt &&
+        atomic_load_explicit(interrupt, memory_order_relaxed)) {
+        sandbox->abort = TW_ABORT_STALLED;
+    }
+    return sandbox->abort;
+}
+
+static void on_count(lua_State *L, lua_Debug *place) {
+    (void)place;
+    tw_sandbox *sandbox = tw_sandbox_of(L);
+    if (sandbox->turn && L != sandbox->main) {
+        tw_charge(L, HOOK_PERIOD);
+    } else if (tw_sandbox_aborted(sandbox) != TW_ABORT_NONE) {
+        luaL_error(L, "the room has been ended");
+    }
+}
+
+void tw_sandbox_abort(tw_sandbox *sandbox, tw_abort cause) {
+    if (sandbox->abort != TW_ABORT_NONE || cause == TW_ABORT_NONE) {
+        return;
+    }
+    sandbox->abort = cause;
+    if (sandbox->turn && sandbox->turn->level) {
+        // A pcall may catch the failed allocation, but not one instruction runs after it.
+        lua_sethook(sandbox->turn->level->thread, on_count, LUA_MASKCOUNT, 1);
+    }
+}
+
+_Noreturn void tw_cut_turn(tw_turn *turn) {
+    turn->victim = turn->level->thread;
+    for (const tw_level *level = turn->level; level; level = level->outer) {
+        *tw_thread_header(level->thread) |= TW_THREAD_KILLED;
+    }
+    turn->level = NULL;
+    longjmp(turn->cut, 1);
+}
+
+void tw_charge(lua_State *L, int64_t instructions) {
+    tw_sandbox *sandbox = tw_sandbox_of(L);
+    tw_turn *turn = sandbox->turn;
+    if (!turn) {
+        return;
+    }
+    if (instructions > turn->domain->budget) {
+        turn->domain->budget = -1;
+        tw_cut_turn(turn);
+    }
+    turn->domain->budget -= instructions;
+    if (tw_sandbox_aborted(sandbox) != TW_ABORT_NONE) {
+        tw_cut_turn(turn);
+    }
+}
+
+void tw_charge_each(lua_State *L, lua_Unsigned count, int64_t each) {
+    int64_t total;
+    tw_charge(L, __builtin_mul_overflow(count, each, &total) ? INT64_MAX : total);
+}
+
+void tw_enter_level(tw_turn *turn, tw_level *level, lua_State *thread) {
+    const tw_level *outer = turn->level;
+    *level = (tw_level){
+        .outer = turn->level,
+        .thread = thread,
+        .outer_can_yield = !outer || (outer->outer_can_yield && lua_isyieldable(outer->thread)),
+    };
+    turn->level = level;
+    turn->domain->budget -= HOOK_PERIOD;
+    *tw_thread_header(thread) |= TW_THREAD_BUSY;
+    lua_sethook(thread, on_count, LUA_MASKCOUNT, HOOK_PERIOD);
+}
+
+void tw_leave_level(tw_turn *turn) {
+    if (!turn->suspending) {
+        *tw_thread_header(turn->level->thread) &= ~(tw_header)TW_THREAD_BUSY;
+    }
+    turn->level = turn->level->outer;
+}
+
+void tw_watch_main(lua_State *L) {
+    lua_sethook(L, on_count, LUA_MASKCOUNT, HOOK_PERIOD);
+}

@@ -1,0 +1,81 @@
+// What the files of the sandbox share. Nothing outside this folder includes it.
+#pragma once
+
+#include <lauxlib.h>
+#include <setjmp.h>
+
+#include "base/list.h"
+#include "lua/sandbox.h"
+
+// One coroutine that is running, or that waits on the C stack for the one it resumed.
+typedef struct tw_level {
+    struct tw_level *outer; // NULL for the task's own coroutine
+    lua_State *thread;
+    bool outer_can_yield; // true of every level outside this one
+} tw_level;
+
+// One call of tw_domain_run.
+typedef struct {
+    tw_domain *domain;
+    tw_level *level;   // the innermost
+    lua_State *victim; // the coroutine that was running when the turn was cut short
+    int closing;       // nested calls of coroutine.close
+    bool suspending;   // the yield under way is the task's, not a coroutine.yield
+    bool failed;
+    jmp_buf cut;
+} tw_turn;
+
+typedef struct tw_builtin tw_builtin;
+
+struct tw_sandbox {
+    lua_State *main;
+    tw_sandbox_config config;
+    tw_abort abort;
+    tw_turn *turn; // NULL between tasks
+    tw_link domains;
+    uint64_t refills;
+    const tw_domain *string_owner; // whose metatable strings have
+
+    size_t bytes;
+    size_t order_bytes; // the share of `bytes` that only makes `next` fast
+    size_t ceiling;
+    bool retrying; // the next allocation failed once, and all garbage was collected for it
+    uint64_t serial;
+
+    tw_builtin *builtins;
+    uint32_t builtin_count;
+    uint32_t builtin_capacity;
+};
+
+struct tw_domain {
+    tw_link link;
+    tw_sandbox *sandbox;
+    tw_random *random;
+    int64_t budget;
+    uint64_t refills; // the budget is stale if the sandbox has counted further
+
+    // References into the registry.
+    int globals;
+    int string_metatable;
+    int object_numbers;
+    lua_Integer last_object_number;
+
+    // For math.randomseed, which treats a seed that came from the clock as no seed.
+    bool clock_is_in_seed;
+    bool time_was_read;
+    lua_Integer time_read;
+};
+
+static inline tw_sandbox *tw_sandbox_of(lua_State *L) {
+    return *(tw_sandbox **)lua_getextraspace(L);
+}
+
+// Raises if no task is running.
+tw_domain *tw_running_domain(lua_State *L);
+
+// Pushes a table that is really weak, which no script's table can be. `mode` is as for __mode.
+void tw_push_weak_table(lua_State *L, const char *mode);
+void tw_push_weak_metatable(lua_State *L, const char *mode);
+
+// A weak metatable holds this variable's address in slot 1.
+extern const char tw_weakness_permit;

@@ -1,0 +1,119 @@
+// The limit is judged on live bytes, between ticks. Inside a tick only the ceiling holds, and it
+// aborts the room only when a full collection has failed to make room.
+#include "lua/sandbox/memory.h"
+
+#include <stdlib.h>
+
+#include "lua/sandbox/key_order.h"
+
+// Enough for an endless recursion to reach Lua's "stack overflow" whatever the limit is.
+#define CEILING_SLACK ((size_t)96 << 20)
+enum { CEILING_FACTOR = 3 };
+
+void tw_sandbox_set_memory_limit(tw_sandbox *sandbox, size_t limit) {
+    bool overflows = limit > (SIZE_MAX / 2 - CEILING_SLACK) / CEILING_FACTOR;
+    sandbox->config.memory_limit = limit;
+    sandbox->ceiling = overflows ? SIZE_MAX / 2 : limit * CEILING_FACTOR + CEILING_SLACK;
+}
+
+static bool is_over_limit(const tw_sandbox *sandbox) {
+    return sandbox->bytes > sandbox->order_bytes &&
+           sandbox->bytes - sandbox->order_bytes > sandbox->config.memory_limit;
+}
+
+void tw_sandbox_judge_memory(tw_sandbox *sandbox) {
+    // One collection is not always enough: it only halves spare call frames and the string table.
+    while (sandbox->abort == TW_ABORT_NONE && is_over_limit(sandbox)) {
+        size_t before = sandbox->bytes;
+        lua_gc(sandbox->main, LUA_GCCOLLECT);
+        if (is_over_limit(sandbox) && sandbox->bytes >= before - before / 64) {
+            tw_sandbox_abort(sandbox, TW_ABORT_MEMORY);
+        }
+    }
+}
+
+static void release(tw_sandbox *sandbox, void *block, size_t size) {
+    if (*tw_header_of(block) & TW_TABLE_HAS_ORDER) {
+        tw_order_drop(sandbox, block);
+    }
+    sandbox->bytes -= size + sizeof(tw_header);
+    free(tw_header_of(block));
+}
+
+// A retry must leave a margin, or a room just under the ceiling would collect at every allocation.
+static bool has_room(const tw_sandbox *sandbox, size_t extra) {
+    size_t ceiling = sandbox->ceiling - (sandbox->retrying ? sandbox->ceiling / 4 : 0);
+    return extra <= ceiling && sandbox->bytes <= ceiling - extra;
+}
+
+static void *create(tw_sandbox *sandbox, size_t type, size_t size) {
+    // Lua tells where a userdata ends but not where it starts, so it has its serial at the end too.
+    bool has_trailer = type == LUA_TUSERDATA;
+    tw_header *header = malloc(sizeof *header + size + (has_trailer ? sizeof(uint64_t) : 0));
+    if (!header) {
+        return NULL;
+    }
+    *header = ++sandbox->serial << TW_HEADER_FLAG_BITS;
+    if (has_trailer) {
+        memcpy((char *)(header + 1) + size, &sandbox->serial, sizeof(uint64_t));
+    }
+    sandbox->bytes += sizeof *header + size;
+    return header + 1;
+}
+
+static void *resize(tw_sandbox *sandbox, void *block, size_t old_size, size_t size) {
+    tw_header *header = realloc(tw_header_of(block), sizeof *header + size);
+    if (!header) {
+        return NULL;
+    }
+    sandbox->bytes += size - old_size;
+    return header + 1;
+}
+
+void *tw_allocate(void *context, void *block, size_t old_size, size_t size) {
+    tw_sandbox *sandbox = context;
+    if (size == 0) {
+        if (block) {
+            release(sandbox, block, old_size);
+        }
+        return NULL;
+    }
+    void *result = NULL;
+    if (!block) {
+        result = has_room(sandbox, size) ? create(sandbox, old_size, size) : NULL;
+    } else if (size <= old_size || has_room(sandbox, size - old_size)) {
+        result = resize(sandbox, block, old_size, size);
+    }
+    if (!result && sandbox->retrying) {
+        tw_sandbox_abort(sandbox, TW_ABORT_MEMORY);
+    }
+    sandbox->retrying = false;
+    return result;
+}
+
+void *tw_allocate_collecting(void *context, void *block, size_t old_size, size_t size) {
+    lua_State *L = context;
+    tw_sandbox *sandbox = tw_sandbox_of(L);
+    void *result = tw_allocate(sandbox, block, old_size, size);
+    if (result || size == 0) {
+        return result;
+    }
+    lua_gc(L, LUA_GCCOLLECT);
+    sandbox->retrying = true;
+    return tw_allocate(sandbox, block, old_size, size);
+}
+
+uint64_t tw_userdata_serial(lua_State *L, int index) {
+    uint64_t serial;
+    memcpy(&serial, (const char *)lua_touserdata(L, index) + lua_rawlen(L, index), sizeof serial);
+    return serial;
+}
+
+unsigned tw_table_mark(const void *table) {
+    return *tw_header_of(table) & TW_TABLE_MARK;
+}
+
+void tw_table_set_mark(const void *table, unsigned mark) {
+    tw_header *header = tw_header_of(table);
+    *header = (*header & ~(tw_header)TW_TABLE_MARK) | (mark & TW_TABLE_MARK);
+}

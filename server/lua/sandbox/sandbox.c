@@ -1,0 +1,85 @@
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "lua/sandbox/budget.h"
+#include "lua/sandbox/libraries.h"
+#include "lua/sandbox/memory.h"
+#include "lua/sandbox/task.h"
+
+const char tw_weakness_permit = 0;
+
+void tw_push_weak_metatable(lua_State *L, const char *mode) {
+    lua_createtable(L, 1, 1);
+    lua_pushlightuserdata(L, (void *)&tw_weakness_permit);
+    lua_rawseti(L, -2, 1);
+    lua_pushstring(L, mode);
+    lua_setfield(L, -2, "__mode");
+}
+
+void tw_push_weak_table(lua_State *L, const char *mode) {
+    lua_newtable(L);
+    tw_push_weak_metatable(L, mode);
+    lua_setmetatable(L, -2);
+}
+
+static int prepare_state(lua_State *L) {
+    tw_prepare_libraries(L);
+    tw_prepare_tasks(L);
+    return 0;
+}
+
+static bool open_state(tw_sandbox *sandbox) {
+    lua_State *L = sandbox->main = lua_newstate(tw_allocate, sandbox);
+    if (!L) {
+        return false;
+    }
+    *(tw_sandbox **)lua_getextraspace(L) = sandbox;
+    lua_pushcfunction(L, prepare_state);
+    if (lua_pcall(L, 0, 0, 0) != LUA_OK) {
+        return false;
+    }
+    tw_watch_main(L);
+#ifdef TW_EAGER_COLLECTOR
+    enum { PAUSE_PERCENT = 100, SPEED_PERCENT = 1000, LOG2_STEP_BYTES = 10 };
+    lua_gc(L, LUA_GCINC, PAUSE_PERCENT, SPEED_PERCENT, LOG2_STEP_BYTES);
+#endif
+    lua_gc(L, LUA_GCCOLLECT);
+    tw_sandbox_judge_memory(sandbox);
+    return sandbox->abort == TW_ABORT_NONE;
+}
+
+tw_sandbox *tw_sandbox_new(const tw_sandbox_config *config) {
+    tw_sandbox *sandbox = tw_alloc(sizeof *sandbox);
+    sandbox->config = *config;
+    tw_list_init(&sandbox->domains);
+    tw_sandbox_set_memory_limit(sandbox, config->memory_limit);
+    if (!open_state(sandbox)) {
+        tw_sandbox_free(sandbox);
+        return NULL;
+    }
+    return sandbox;
+}
+
+void tw_sandbox_free(tw_sandbox *sandbox) {
+    if (!sandbox) {
+        return;
+    }
+    if (sandbox->main) {
+        lua_close(sandbox->main);
+    }
+    for (tw_link *link = sandbox->domains.next; link != &sandbox->domains;) {
+        tw_domain *domain = TW_ITEM(link, tw_domain, link);
+        link = link->next;
+        free(domain);
+    }
+    free(sandbox->builtins);
+    free(sandbox);
+}
+
+lua_State *tw_sandbox_main(const tw_sandbox *sandbox) {
+    return sandbox->main;
+}
+
+void *tw_sandbox_context(lua_State *L) {
+    return tw_sandbox_of(L)->config.context;
+}

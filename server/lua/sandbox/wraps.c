@@ -1,0 +1,197 @@
+// Where Lua's API cannot reach, the linker sends calls between Lua's own object files here (see
+// CMakeLists.txt). This is the only file that knows anything of Lua's insides, and each wrap has a
+// test in tests/unit/lua/wraps_test.c. States that are not sandboxes pass through here too.
+#include <math.h>
+
+#include "lua/sandbox/budget.h"
+#include "lua/sandbox/identity.h"
+#include "lua/sandbox/power.h"
+
+_Static_assert(LUA_VERSION_NUM == 504, "the wraps know the insides of Lua 5.4");
+
+typedef struct {
+    union {
+        const void *pointer;
+        lua_Integer integer;
+        lua_Number number;
+    };
+    unsigned char tag; // the type in the low four bits, its variant above
+} value;
+
+typedef struct {
+    void *next;
+    unsigned char tag;
+} object;
+
+enum { TYPE_BITS = 15, INTEGER_TAG = LUA_TNUMBER, FLOAT_TAG = LUA_TNUMBER | 16, MODE_EVENT = 3 };
+
+const value *luaH_get(void *table, const value *key);
+const value *luaH_getint(void *table, lua_Integer key);
+unsigned luaH_realasize(const void *table);
+
+// Declares both names of a wrapped function, and begins the replacement.
+#define WRAP(type, name, ...)                                                                      \
+    type __real_##name(__VA_ARGS__);                                                               \
+    type __wrap_##name(__VA_ARGS__);                                                               \
+    type __wrap_##name(__VA_ARGS__)
+
+static tw_sandbox *owner_of(lua_State *L);
+
+static bool is_nil(const value *slot) {
+    return (slot->tag & TYPE_BITS) == LUA_TNIL;
+}
+
+// Memory. Lua collects and tries again when an allocation fails, but its string buffers do not.
+
+WRAP(lua_Alloc, lua_getallocf, lua_State *L, void **context) {
+    if (!context || !owner_of(L)) {
+        return __real_lua_getallocf(L, context);
+    }
+    *context = L;
+    return tw_allocate_collecting;
+}
+
+static tw_sandbox *owner_of(lua_State *L) {
+    void *context;
+    return __real_lua_getallocf(L, &context) == tw_allocate ? context : NULL;
+}
+
+WRAP(void, luaC_fullgc, lua_State *L, int is_emergency) {
+    __real_luaC_fullgc(L, is_emergency);
+    tw_sandbox *sandbox = owner_of(L);
+    if (sandbox && is_emergency) {
+        sandbox->retrying = true;
+    }
+}
+
+// The collector stays out of sight: no table is finalized, and only the sandbox's own are weak.
+
+WRAP(void, luaC_checkfinalizer, lua_State *L, object *target, void *metatable) {
+    if (target->tag != LUA_TTABLE || !owner_of(L)) {
+        __real_luaC_checkfinalizer(L, target, metatable);
+    }
+}
+
+WRAP(const value *, luaT_gettm, void *metatable, int event, void *name) {
+    const value *method = __real_luaT_gettm(metatable, event, name);
+    if (event != MODE_EVENT || !method) {
+        return method;
+    }
+    const value *permit = luaH_getint(metatable, 1);
+    bool is_permitted = permit->tag == LUA_TLIGHTUSERDATA && permit->pointer == &tw_weakness_permit;
+    return is_permitted ? method : NULL;
+}
+
+// The length of a table with holes: the border found by doubling and then bisecting, which depends
+// on the contents alone.
+
+typedef struct {
+    void *table;
+    const value *array;
+    lua_Unsigned array_size;
+} probe;
+
+static bool holds(const probe *in, lua_Unsigned key) {
+    return !is_nil(key <= in->array_size ? &in->array[key - 1]
+                                         : luaH_getint(in->table, (lua_Integer)key));
+}
+
+WRAP(lua_Unsigned, luaH_getn, void *table) {
+    probe in = {table, luaH_getint(table, 1), luaH_realasize(table)};
+    lua_Unsigned present = 0;
+    lua_Unsigned absent = 1;
+    while (absent <= LUA_MAXINTEGER && holds(&in, absent)) {
+        present = absent;
+        absent *= 2;
+    }
+    for (lua_Unsigned step = present / 2; step > 0; step /= 2) {
+        present += holds(&in, present + step) ? step : 0;
+    }
+    return present;
+}
+
+// Every store that gives a table a new key passes one of these three, and its cached order learns
+// of the key. Nothing is allocated: the anchors have the room, and being weak they need no barrier.
+
+void __real_luaH_setint(lua_State *L, void *table, lua_Integer key, value *stored);
+
+static bool is_ordered(lua_State *L, const void *table) {
+    return owner_of(L) && tw_order_of(table);
+}
+
+static void note_new_key(lua_State *L, const void *table, value key) {
+    tw_order *order = tw_order_of(table);
+    if (order->count < order->capacity) {
+        __real_luaH_setint(L, (void *)order->anchors, ++order->count, &key);
+    } else if (!order->anchors && key.tag == INTEGER_TAG && key.integer >= 1 &&
+               key.integer <= (lua_Integer)order->count + 1) {
+        order->count += key.integer > order->count;
+    } else {
+        tw_order_outgrow(tw_sandbox_of(L), table);
+    }
+}
+
+WRAP(void, luaH_finishset, lua_State *L, void *table, const value *key, const value *slot,
+     value *stored) {
+    bool is_new = is_ordered(L, table) && is_nil(slot) && !is_nil(stored);
+    __real_luaH_finishset(L, table, key, slot, stored);
+    if (is_new) {
+        note_new_key(L, table, *key);
+    }
+}
+
+WRAP(void, luaH_set, lua_State *L, void *table, const value *key, value *stored) {
+    bool is_new = is_ordered(L, table) && is_nil(luaH_get(table, key)) && !is_nil(stored);
+    __real_luaH_set(L, table, key, stored);
+    if (is_new) {
+        note_new_key(L, table, *key);
+    }
+}
+
+void __wrap_luaH_setint(lua_State *L, void *table, lua_Integer key, value *stored);
+void __wrap_luaH_setint(lua_State *L, void *table, lua_Integer key, value *stored) {
+    bool is_new = is_ordered(L, table) && is_nil(luaH_getint(table, key)) && !is_nil(stored);
+    __real_luaH_setint(L, table, key, stored);
+    if (is_new) {
+        note_new_key(L, table, (value){.integer = key, .tag = INTEGER_TAG});
+    }
+}
+
+// Builtins are ranked in the order of their first use.
+
+WRAP(void, lua_pushcclosure, lua_State *L, lua_CFunction function, int upvalues) {
+    tw_sandbox *sandbox = upvalues == 0 ? owner_of(L) : NULL;
+    if (sandbox) {
+        tw_builtin_rank(sandbox, function);
+    }
+    __real_lua_pushcclosure(L, function, upvalues);
+}
+
+// Numbers, and instructions that cost far more than one. These cannot end the turn, in the middle
+// of an instruction; the hook's next call does.
+
+static void take_from_budget(lua_State *L, int64_t instructions) {
+    const tw_sandbox *sandbox = owner_of(L);
+    if (sandbox && sandbox->turn) {
+        sandbox->turn->domain->budget -= instructions;
+    }
+}
+
+WRAP(void, luaO_tostring, lua_State *L, value *number) {
+    enum { INTEGER_COST = 20, FLOAT_COST = 80 };
+    take_from_budget(L, number->tag == FLOAT_TAG ? FLOAT_COST : INTEGER_COST);
+    if (number->tag == FLOAT_TAG && isnan(number->number)) {
+        number->number = NAN; // processors disagree on its sign
+    }
+    __real_luaO_tostring(L, number);
+}
+
+// Called for the long results of `..`.
+WRAP(void *, luaS_createlngstrobj, lua_State *L, size_t length) {
+    take_from_budget(L, (int64_t)(length / TW_COPIED_BYTES));
+    return __real_luaS_createlngstrobj(L, length);
+}
+
+WRAP(double, pow, double base, double exponent) {
+    return tw_power(base, exponent);
+}

@@ -1,0 +1,5 @@
+#include "rig.h"
+
+void tw_add_suites(SRunner *runner) {
+    add_task_tests(runner);
+}
