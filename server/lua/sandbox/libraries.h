@@ -21,7 +21,14 @@ void tw_push_utf8_library(lua_State *L);
 
 // These add to the library on top of the stack.
 void tw_add_next_and_pairs(lua_State *L);
+void tw_add_pattern_functions(lua_State *L);
 void tw_add_random_functions(lua_State *L);
+
+// table.sort.
+int tw_sort_list(lua_State *L);
+
+// The length of the first argument of a table function.
+lua_Integer tw_check_list_length(lua_State *L);
 
 // Adds `load`, `require` and `package` to the globals on top of the stack, and returns with
 // `package.loaded` pushed.

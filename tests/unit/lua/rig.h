@@ -46,4 +46,5 @@ const char *rig_eval(rig *r, const char *source);
 // Runs `source` in a rig of its own. It must return.
 void rig_check(const char *source);
 
+void add_agreement_tests(SRunner *runner);
 void add_task_tests(SRunner *runner);
