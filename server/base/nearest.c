@@ -47,3 +47,12 @@ void tw_nearest_offer(tw_nearest *nearest, const char *name) {
         nearest->distance = distance;
     }
 }
+
+void tw_error_unknown(tw_error *error, const char *kind, const tw_nearest *nearest) {
+    if (nearest->best) {
+        tw_error_set(error, "unknown %s \"%s\"; did you mean \"%s\"?", kind, nearest->wanted,
+                     nearest->best);
+    } else {
+        tw_error_set(error, "unknown %s \"%s\"", kind, nearest->wanted);
+    }
+}

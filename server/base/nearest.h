@@ -5,6 +5,8 @@
 //     if (nearest.best) ...
 #pragma once
 
+#include "base/error.h"
+
 typedef struct {
     const char *wanted;
     const char *best; // NULL while no name is near enough; of equally near ones, the first
@@ -12,3 +14,7 @@ typedef struct {
 } tw_nearest;
 
 void tw_nearest_offer(tw_nearest *nearest, const char *name);
+
+// Sets `unknown KIND "wanted"`, with the suggestion if there is one.
+void tw_error_unknown(tw_error *error, const char *kind, const tw_nearest *nearest);
+#define tw_fail_unknown(...) (tw_error_unknown(__VA_ARGS__), tw_failed())

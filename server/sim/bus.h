@@ -1,0 +1,34 @@
+// A bus delivers named events to listeners: handlers, and tasks that wait. They run by priority,
+// higher first, then by their owners' rank, then in the order they were added.
+#pragma once
+
+#include "sim/scheduler.h"
+
+typedef struct tw_bus tw_bus;
+typedef struct tw_listener tw_listener;
+
+// It lives as long as the Lua state.
+tw_bus *tw_bus_new(tw_scheduler *scheduler);
+
+// Replaces a function with a new listener, a userdata, of the running task's owner. With a NULL
+// name it hears every event of the bus, and gets the name before the arguments.
+// Returns how many listeners it had to pass to find its place.
+size_t tw_bus_listen(tw_bus *bus, lua_State *L, const char *name, lua_Integer priority);
+
+// Does nothing to a listener that is already gone.
+void tw_listener_remove(tw_listener *listener);
+
+// Whether anything listens to that name, and whether any of those is not paused.
+bool tw_bus_has_listener(tw_bus *bus, const char *name);
+bool tw_bus_is_heard(tw_bus *bus, const char *name);
+
+typedef struct {
+    const char *name;
+    int count;           // arguments, on top of the main stack
+    const void *subject; // whom the event is about, for tasks that wait on one; the first argument
+    int64_t rank;        // only owners of this rank hear it; 0: all
+    bool reversed;
+} tw_event;
+
+// Runs each listener, and the ready queue after it. Pops the arguments. Not from inside a task.
+void tw_bus_dispatch(tw_bus *bus, tw_event event);

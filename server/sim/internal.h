@@ -1,0 +1,130 @@
+// The structs behind this part's handles. Only its own files include this.
+#pragma once
+
+#include "sim/timer.h"
+#include "sim/timer_heap.h"
+#include "sim/wait.h"
+
+// An anchor is a registry reference that keeps a userdata alive while the scheduler points at it.
+
+struct tw_timer {
+    tw_heap_slot slot; // out of the heap while its owner is paused
+    tw_timer_order order;
+    tw_link in_owner;
+    tw_owner *owner;  // NULL when it is not set
+    tw_task *sleeper; // NULL for one that calls a function
+    int64_t period;   // negative: it does not repeat
+    int anchor;
+};
+
+typedef struct {
+    tw_link listeners;
+    tw_bus *bus;
+} tw_channel;
+
+struct tw_listener {
+    tw_link in_channel;
+    tw_link in_owner;
+    tw_channel *channel; // NULL once removed
+    tw_owner *owner;
+    tw_task *waiter; // NULL for a handler
+    const void *subject;
+    lua_Integer priority;
+    uint64_t serial;
+    int anchor;
+};
+
+// A task's user values.
+enum { TW_SLOT_THREAD = 1, TW_SLOT_RESULT, TW_TASK_SLOTS = TW_SLOT_RESULT };
+
+struct tw_task {
+    tw_owner *owner; // NULL once its coroutine is gone, which for a cancelled task comes later
+    lua_State *thread;
+    tw_link in_owner;
+    tw_link in_queue; // ready, held by its paused owner, or failed and not yet reported
+    tw_link watchers;
+    uint64_t end_serial;
+    tw_task_status status;
+    int anchor;
+    int result_count;
+    bool is_handler;
+    bool is_collected;
+    bool is_reported;
+
+    bool is_waiting;
+    bool is_cancellable;
+    bool has_heard;
+    tw_join join;
+    tw_watch *watches;
+    size_t watch_count;
+    size_t watches_left;
+    tw_timer timer;
+    tw_listener listener;
+};
+
+struct tw_owner {
+    tw_scheduler *scheduler;
+    void *script;
+    int64_t rank;
+    bool paused;
+    tw_link in_scheduler;
+    tw_link tasks;
+    tw_link held;
+    tw_link timers;
+    tw_link listeners;
+};
+
+// A walk along one channel, kept valid when its next listener is removed.
+typedef struct {
+    tw_link *next;
+    const tw_link *end;
+} tw_cursor;
+
+struct tw_scheduler {
+    lua_State *L;
+    const tw_runner *runner;
+    tw_step step;
+    int64_t tick;
+    uint64_t serial; // orders timers, listeners and the ends of tasks
+    int64_t faults;
+    bool closed;
+    tw_timer_heap timers;
+    tw_link owners;
+    tw_link ready;
+    tw_link failed;
+    tw_task *running;
+    tw_task *spare; // a handler that ended without waiting, kept for the next
+
+    int posted; // a table used as a queue
+    lua_Integer posted_head;
+    lua_Integer posted_tail;
+
+    // Dispatches never nest, so one pair serves: the event's own channel, and its bus's.
+    tw_cursor cursors[2];
+    bool reversed;
+};
+
+// Raises on the main thread if the room is aborted.
+void tw_scheduler_check_abort(tw_scheduler *scheduler);
+
+// Pushes a task that has an empty coroutine and no owner.
+tw_task *tw_task_new(tw_scheduler *scheduler, lua_State *L);
+void tw_task_adopt(tw_task *task, tw_owner *owner);
+tw_outcome tw_task_run(tw_task *task);
+
+// Reports its failure if nobody has collected it, and lets go of the task.
+void tw_task_settle(tw_task *task);
+
+// Lets go of a task that will never run again.
+void tw_task_drop(tw_task *task);
+
+void tw_wait_end(tw_task *task);
+
+// Ends its wait and puts it on the ready queue.
+void tw_wait_wake(tw_task *task);
+
+// Tells the tasks that wait for `task` that it has ended.
+void tw_wait_notify(tw_task *task);
+
+void tw_timer_set(tw_timer *timer, tw_owner *owner, int64_t wait);
+void tw_timers_set_paused(tw_owner *owner);
