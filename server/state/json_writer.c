@@ -1,0 +1,131 @@
+#include "state/json_writer.h"
+
+#include "base/text.h"
+#include "state/shortest_float.h"
+
+static void write_escape(tw_buffer *out, unsigned char byte) {
+    static const char plain[] = "\"\\\n\r\t";
+    static const char letters[] = "\"\\nrt";
+    const char *found = byte ? strchr(plain, byte) : NULL;
+    if (found) {
+        tw_buffer_add_char(out, '\\');
+        tw_buffer_add_char(out, letters[found - plain]);
+    } else {
+        tw_buffer_printf(out, "\\u%04x", byte);
+    }
+}
+
+void tw_json_write_string(tw_buffer *out, const char *bytes, size_t length) {
+    tw_buffer_add_char(out, '"');
+    size_t written = 0;
+    for (size_t at = 0; at < length;) {
+        unsigned char byte = (unsigned char)bytes[at];
+        size_t size = byte < 0x80 ? byte >= ' ' && byte != '"' && byte != '\\'
+                                  : tw_utf8_length(bytes + at, length - at);
+        if (size > 0) {
+            at += size;
+            continue;
+        }
+        tw_buffer_add(out, bytes + written, at - written);
+        if (byte < 0x80) {
+            write_escape(out, byte);
+        } else {
+            tw_buffer_add_text(out, TW_REPLACEMENT_CHARACTER);
+        }
+        written = ++at;
+    }
+    if (written < length) {
+        tw_buffer_add(out, bytes + written, length - written);
+    }
+    tw_buffer_add_char(out, '"');
+}
+
+void tw_json_write_text(tw_buffer *out, const char *text) {
+    if (text) {
+        tw_json_write_string(out, text, strlen(text));
+    } else {
+        tw_buffer_add_text(out, "null");
+    }
+}
+
+void tw_json_write_integer(tw_buffer *out, int64_t value) {
+    char digits[20];
+    size_t start = sizeof digits;
+    uint64_t size = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    do {
+        digits[--start] = (char)('0' + size % 10);
+        size /= 10;
+    } while (size > 0);
+    if (value < 0) {
+        digits[--start] = '-';
+    }
+    tw_buffer_add(out, digits + start, sizeof digits - start);
+}
+
+void tw_json_write_float(tw_buffer *out, double value) {
+    char *start = tw_buffer_reserve(out, TW_LONGEST_FLOAT);
+    char *end = tw_shortest_float(start, value);
+    out->length += (size_t)(end - start);
+    while (start < end && *start != '.' && *start != 'e') {
+        start++;
+    }
+    if (start == end) {
+        tw_buffer_add_text(out, ".0");
+    }
+}
+
+static void write_array(tw_buffer *out, const json_t *array) {
+    tw_buffer_add_char(out, '[');
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        if (i > 0) {
+            tw_buffer_add_char(out, ',');
+        }
+        tw_json_write_value(out, json_array_get(array, i));
+    }
+    tw_buffer_add_char(out, ']');
+}
+
+static void write_object(tw_buffer *out, json_t *object) {
+    tw_buffer_add_char(out, '{');
+    size_t start = out->length;
+    const char *key;
+    json_t *value;
+    json_object_foreach (object, key, value) {
+        if (out->length > start) {
+            tw_buffer_add_char(out, ',');
+        }
+        tw_json_write_text(out, key);
+        tw_buffer_add_char(out, ':');
+        tw_json_write_value(out, value);
+    }
+    tw_buffer_add_char(out, '}');
+}
+
+void tw_json_write_value(tw_buffer *out, const json_t *value) {
+    switch (value ? json_typeof(value) : JSON_NULL) {
+    case JSON_OBJECT:
+        write_object(out, (json_t *)value); // jansson's iterators take no const
+        break;
+    case JSON_ARRAY:
+        write_array(out, value);
+        break;
+    case JSON_STRING:
+        tw_json_write_string(out, json_string_value(value), json_string_length(value));
+        break;
+    case JSON_INTEGER:
+        tw_json_write_integer(out, json_integer_value(value));
+        break;
+    case JSON_REAL:
+        tw_json_write_float(out, json_real_value(value));
+        break;
+    case JSON_TRUE:
+        tw_buffer_add_text(out, "true");
+        break;
+    case JSON_FALSE:
+        tw_buffer_add_text(out, "false");
+        break;
+    case JSON_NULL:
+        tw_buffer_add_text(out, "null");
+        break;
+    }
+}

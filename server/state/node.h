@@ -1,0 +1,86 @@
+// The values inside a snapshot. Only this part's own files include this.
+#pragma once
+
+#include "state/snapshot.h"
+
+typedef enum {
+    TW_NODE_NULL, // a hole in an array, or a value that was left out
+    TW_NODE_FALSE,
+    TW_NODE_TRUE,
+    TW_NODE_INTEGER,
+    TW_NODE_FLOAT,
+    TW_NODE_STRING,
+    TW_NODE_ARRAY,
+    TW_NODE_OBJECT,
+} tw_node_kind;
+
+// When keys read the same as text, the first of these kinds is kept.
+typedef enum { TW_KEY_STRING, TW_KEY_INTEGER, TW_KEY_REPAIRED } tw_key_kind;
+
+typedef enum {
+    TW_KEPT,
+    TW_LEFT_FUNCTION,
+    TW_LEFT_COROUTINE,
+    TW_LEFT_HANDLE,
+    TW_LEFT_NAN,
+    TW_LEFT_INFINITY,
+    TW_LEFT_CYCLE,
+    TW_LEFT_TOO_DEEP,
+    TW_LEFT_BAD_KEY,
+    TW_LEFT_NOT_AN_INDEX,
+    TW_LEFT_SAME_KEY,
+} tw_left_out;
+
+typedef struct {
+    uint32_t start;
+    uint32_t length;
+} tw_span;
+
+// A table's members lie side by side: `members.length` that are kept, then `dropped` that are not.
+struct tw_node {
+    union {
+        tw_span key;   // in the text
+        int64_t index; // an integer key, until its table's kind is known
+    };
+    union {
+        int64_t integer;
+        double number;
+        tw_span string;
+        tw_span members;
+    };
+    uint32_t dropped;
+    uint8_t kind;
+    uint8_t key_kind;
+    uint8_t left_out;
+};
+
+static inline const tw_node *tw_root(const tw_snapshot *snapshot) {
+    return &snapshot->nodes[snapshot->count - 1];
+}
+
+static inline const tw_node *tw_members(const tw_snapshot *snapshot, const tw_node *table) {
+    return &snapshot->nodes[table->members.start];
+}
+
+static inline const char *tw_span_text(const tw_snapshot *snapshot, tw_span span) {
+    return snapshot->text.data + span.start;
+}
+
+static inline bool tw_is_table(const tw_node *node) {
+    return node->kind >= TW_NODE_ARRAY;
+}
+
+// By bytes. Keys are short, and a loop beats the call to memcmp.
+static inline int tw_compare_spans(const tw_snapshot *a_snapshot, tw_span a,
+                                   const tw_snapshot *b_snapshot, tw_span b) {
+    const unsigned char *a_text = (const unsigned char *)tw_span_text(a_snapshot, a);
+    const unsigned char *b_text = (const unsigned char *)tw_span_text(b_snapshot, b);
+    for (uint32_t i = 0; i < a.length && i < b.length; i++) {
+        if (a_text[i] != b_text[i]) {
+            return a_text[i] - b_text[i];
+        }
+    }
+    return (a.length > b.length) - (a.length < b.length);
+}
+
+void tw_node_write(const tw_snapshot *snapshot, const tw_node *node, tw_buffer *out);

@@ -1,0 +1,192 @@
+// Reading a snapshot: as JSON, as Lua values, and for what it left out.
+#include "state/snapshot.h"
+
+#include <lauxlib.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "state/json_writer.h"
+#include "state/node.h"
+
+void tw_snapshot_free(tw_snapshot *snapshot) {
+    free(snapshot->nodes);
+    tw_buffer_free(&snapshot->text);
+    *snapshot = (tw_snapshot){0};
+}
+
+void tw_snapshot_copy(tw_snapshot *copy, const tw_snapshot *original) {
+    copy->nodes = tw_grow(copy->nodes, &copy->capacity, original->count, sizeof(tw_node));
+    memcpy(copy->nodes, original->nodes, original->count * sizeof(tw_node));
+    copy->count = original->count;
+    copy->left_out = original->left_out;
+    copy->text.length = 0;
+    tw_buffer_reserve(&copy->text, original->text.length);
+    tw_buffer_add(&copy->text, original->text.data, original->text.length);
+}
+
+void tw_snapshot_clear(tw_snapshot *snapshot) {
+    tw_node root = {.kind = TW_NODE_OBJECT};
+    tw_snapshot_free(snapshot);
+    tw_snapshot_copy(snapshot, &(tw_snapshot){.nodes = &root, .count = 1});
+}
+
+static void write_table(const tw_snapshot *snapshot, const tw_node *table, tw_buffer *out) {
+    bool is_object = table->kind == TW_NODE_OBJECT;
+    const tw_node *members = tw_members(snapshot, table);
+    tw_buffer_add_char(out, is_object ? '{' : '[');
+    for (uint32_t i = 0; i < table->members.length; i++) {
+        if (i > 0) {
+            tw_buffer_add_char(out, ',');
+        }
+        if (is_object) {
+            tw_json_write_string(out, tw_span_text(snapshot, members[i].key),
+                                 members[i].key.length);
+            tw_buffer_add_char(out, ':');
+        }
+        tw_node_write(snapshot, &members[i], out);
+    }
+    tw_buffer_add_char(out, is_object ? '}' : ']');
+}
+
+void tw_node_write(const tw_snapshot *snapshot, const tw_node *node, tw_buffer *out) {
+    static const char *const words[] = {
+        [TW_NODE_NULL] = "null", [TW_NODE_FALSE] = "false", [TW_NODE_TRUE] = "true"};
+    switch (node->kind) {
+    case TW_NODE_INTEGER:
+        tw_json_write_integer(out, node->integer);
+        break;
+    case TW_NODE_FLOAT:
+        tw_json_write_float(out, node->number);
+        break;
+    case TW_NODE_STRING:
+        tw_json_write_string(out, tw_span_text(snapshot, node->string), node->string.length);
+        break;
+    case TW_NODE_ARRAY:
+    case TW_NODE_OBJECT:
+        write_table(snapshot, node, out);
+        break;
+    default:
+        tw_buffer_add_text(out, words[node->kind]);
+    }
+}
+
+void tw_snapshot_write(const tw_snapshot *snapshot, tw_buffer *out) {
+    tw_node_write(snapshot, tw_root(snapshot), out);
+}
+
+typedef struct {
+    const tw_snapshot *snapshot;
+    lua_State *L;
+    void (*set_kind)(const void *table, unsigned kind);
+} pusher;
+
+static void push_node(const pusher *to, const tw_node *node);
+
+static void push_table(const pusher *to, const tw_node *table) {
+    lua_State *L = to->L;
+    bool is_array = table->kind == TW_NODE_ARRAY;
+    int count = (int)table->members.length;
+    const tw_node *members = tw_members(to->snapshot, table);
+    luaL_checkstack(L, 4, NULL);
+    lua_createtable(L, is_array ? count : 0, is_array ? 0 : count);
+    to->set_kind(lua_topointer(L, -1), is_array ? TW_TABLE_ARRAY : TW_TABLE_MAP);
+    for (int i = 0; i < count; i++) {
+        if (is_array) {
+            lua_pushinteger(L, i + 1);
+        } else {
+            lua_pushlstring(L, tw_span_text(to->snapshot, members[i].key), members[i].key.length);
+            if (members[i].key_kind == TW_KEY_INTEGER) {
+                lua_pushinteger(L, lua_tointeger(L, -1));
+                lua_remove(L, -2);
+            }
+        }
+        push_node(to, &members[i]);
+        lua_rawset(L, -3);
+    }
+}
+
+static void push_node(const pusher *to, const tw_node *node) {
+    switch (node->kind) {
+    case TW_NODE_NULL:
+        lua_pushnil(to->L);
+        break;
+    case TW_NODE_INTEGER:
+        lua_pushinteger(to->L, node->integer);
+        break;
+    case TW_NODE_FLOAT:
+        lua_pushnumber(to->L, node->number);
+        break;
+    case TW_NODE_STRING:
+        lua_pushlstring(to->L, tw_span_text(to->snapshot, node->string), node->string.length);
+        break;
+    case TW_NODE_ARRAY:
+    case TW_NODE_OBJECT:
+        push_table(to, node);
+        break;
+    default:
+        lua_pushboolean(to->L, node->kind == TW_NODE_TRUE);
+    }
+}
+
+void tw_snapshot_push(const tw_snapshot *snapshot, lua_State *L,
+                      void (*set_kind)(const void *table, unsigned kind)) {
+    push_node(&(pusher){snapshot, L, set_kind}, tw_root(snapshot));
+}
+
+typedef struct {
+    const tw_snapshot *snapshot;
+    tw_buffer path;
+    bool (*report)(void *context, const char *path, const char *what);
+    void *context;
+} search;
+
+static bool report_left_out(search *s, const tw_node *node) {
+    enum { LONGEST_KEY_SHOWN = 64 };
+    static const char *const descriptions[] = {
+        [TW_LEFT_FUNCTION] = "a function",
+        [TW_LEFT_COROUTINE] = "a coroutine",
+        [TW_LEFT_HANDLE] = "a player, a task or another handle",
+        [TW_LEFT_NAN] = "NaN",
+        [TW_LEFT_INFINITY] = "an infinite number",
+        [TW_LEFT_CYCLE] = "a cycle",
+        [TW_LEFT_TOO_DEEP] = "a table nested more than 64 deep",
+        [TW_LEFT_BAD_KEY] = "a key that is neither a string nor an integer",
+        [TW_LEFT_NOT_AN_INDEX] = "a key of an array that is not an index from 1",
+        [TW_LEFT_SAME_KEY] = "a second key that reads the same",
+    };
+    if (node->left_out != TW_KEPT) {
+        return s->report(s->context, tw_buffer_text(&s->path), descriptions[node->left_out]);
+    }
+    uint32_t count = tw_is_table(node) ? node->members.length + node->dropped : 0;
+    size_t path_length = s->path.length;
+    for (uint32_t i = 0; i < count; i++) {
+        const tw_node *member = &tw_members(s->snapshot, node)[i];
+        if (member->left_out == TW_KEPT && !tw_is_table(member)) {
+            continue;
+        }
+        s->path.length = path_length;
+        if (node->kind == TW_NODE_ARRAY && i < node->members.length) {
+            tw_buffer_printf(&s->path, "[%u]", i + 1);
+        } else if (member->key.length > 0) {
+            tw_buffer_add_char(&s->path, '.');
+            tw_buffer_add(&s->path, tw_span_text(s->snapshot, member->key),
+                          member->key.length < LONGEST_KEY_SHOWN ? member->key.length
+                                                                 : LONGEST_KEY_SHOWN);
+        }
+        if (!report_left_out(s, member)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void tw_snapshot_each_left_out(const tw_snapshot *snapshot, const char *root,
+                               bool (*report)(void *context, const char *path, const char *what),
+                               void *context) {
+    if (snapshot->left_out > 0) {
+        search s = {.snapshot = snapshot, .report = report, .context = context};
+        tw_buffer_add_text(&s.path, root);
+        report_left_out(&s, tw_root(snapshot));
+        tw_buffer_free(&s.path);
+    }
+}
