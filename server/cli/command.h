@@ -31,7 +31,12 @@ typedef struct {
     const char *fallback; // the default, as it would be typed; NULL leaves the field zero
     int64_t minimum;
     int64_t maximum;
+    bool is_optional; // a number with no default, which is -1 when it is not given
 } tw_flag;
+
+// The first three fields of a flag, for a file whose options are `struct options`.
+#define TW_FLAG(flag_name, flag_kind, field)                                                       \
+    .name = (flag_name), .kind = TW_FLAG_##flag_kind, .offset = offsetof(struct options, field)
 
 typedef struct {
     const char **items;

@@ -37,3 +37,6 @@ void tw_settings_free(tw_settings *settings);
 // Whether an input may reach the room. `data` is NULL when the input has none.
 bool tw_settings_check_input(const tw_settings *settings, const char *name, const json_t *data,
                              tw_error *error);
+
+// Whether the game has a bot of that name.
+bool tw_settings_check_bot(const tw_settings *settings, const char *name, tw_error *error);

@@ -1,7 +1,7 @@
-file(GLOB sandbox_sources CONFIGURE_DEPENDS sandbox/*.c)
+file(GLOB sources CONFIGURE_DEPENDS api/*.c sandbox/*.c)
 tw_part(lua
-  SOURCES ${sandbox_sources}
-  PUBLIC tw_sim
+  SOURCES ${sources}
+  PUBLIC tw_sim tw_state
   PRIVATE PkgConfig::crypto PkgConfig::sleef)
 
 # See sandbox/wraps.c. Lua's archive comes later on the command line than this library, so one

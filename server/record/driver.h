@@ -22,6 +22,9 @@ typedef struct {
 // Whether all of a game's scripts and bots compile.
 bool tw_check_game(tw_game *game, tw_error *error);
 
+// The same for its bots alone: starting a room compiles the rest.
+bool tw_check_bots(tw_game *game, tw_error *error);
+
 // Makes the room and runs tick 0. NULL if a script cannot be loaded.
 tw_driver *tw_driver_start(const tw_driver_config *config, tw_error *error);
 void tw_driver_free(tw_driver *driver);
@@ -51,6 +54,10 @@ const char *tw_driver_end_hash(const tw_driver *driver);
 
 // The lines that have not been stored yet. The owner removes what it stores.
 tw_buffer *tw_driver_lines(tw_driver *driver);
+
+// Whether the script of a `load` or `reload` record compiles, with the files that the record
+// brings.
+bool tw_driver_check_record(tw_driver *driver, const tw_record *record, tw_error *error);
 
 // Adds the `reload` records that bring the room to the sources of `game`, a newly opened one, from
 // which later files are read too. A changed script is reloaded; a changed module reloads every

@@ -10,6 +10,8 @@ typedef struct {
     // Called for each record, `host` ones included, just before its tick runs. May be NULL.
     void (*on_record)(void *context, int64_t tick, const tw_record *record);
     void *context;
+    // Plays the records on this game's sources instead, and checks no hash. May be NULL.
+    const char *other_game;
 } tw_replay_config;
 
 typedef enum {

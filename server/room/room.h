@@ -28,6 +28,7 @@ typedef json_t *tw_fetch_file(void *context, const char *path);
 typedef struct {
     tw_step step;
     const json_t *scripts; // paths, in load order
+    const json_t *bots;    // name -> path
     const char *seed;
     json_t *options; // an object
     int max_players;
@@ -37,6 +38,8 @@ typedef struct {
     const atomic_bool *interrupt; // another thread sets it to end the room as stalled
     json_t *files;                // path -> entry: what is known without fetching; may be NULL
     tw_fetch_file *fetch;         // asked once for each other path
+    // Whether a bot's input is one that a client could have sent; may be NULL.
+    bool (*check_input)(void *context, const char *name, const json_t *data, tw_error *error);
     void *context;
 } tw_room_config;
 
@@ -64,7 +67,8 @@ static inline bool tw_end_is_abort(tw_end_reason reason) {
 // Whether a script or a module compiles, without running it.
 bool tw_room_check_source(const char *path, tw_fetch_file *fetch, void *context, tw_error *error);
 
-// Compiles the scripts; nothing runs before tick 0. The config is copied.
+// Compiles the scripts; nothing runs before tick 0. What the config points at, `files` aside, must
+// outlive the room.
 tw_room *tw_room_new(const tw_room_config *config, tw_error *error);
 void tw_room_free(tw_room *room);
 
@@ -77,10 +81,12 @@ int64_t tw_room_next_tick(const tw_room *room);
 // Runs one tick: later than the last, and no later than tw_room_next_tick. `records` may be NULL.
 void tw_room_step(tw_room *room, int64_t tick, const tw_records *records);
 
-// Ends the room on its current tick. Its `stop` handlers run, and give new outputs.
+// Ends the room on its current tick. Its `stop` handlers run, unless the reason is `unfinished`,
+// and give new outputs. If they are aborted, the room ends on the tick after.
 void tw_room_close(tw_room *room, tw_end_reason reason);
 
-// Ends the room as memory or stalled on `tick`, which does not run.
+// Ends the room as memory or stalled on `tick`: a later one, which does not run, or the one that
+// has just run, whose outputs and faults are taken back.
 void tw_room_abort(tw_room *room, int64_t tick, tw_end_reason reason);
 
 // The outputs since the last step or close began, in order.
@@ -107,7 +113,7 @@ typedef struct {
     const char *name;
     int seat;
     bool connected;
-    bool is_bot;
+    bool is_bot; // it has never had a client
 } tw_player_info;
 
 // Players are in join order.

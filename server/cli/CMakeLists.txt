@@ -1,0 +1,14 @@
+add_executable(tickwork
+  check.c
+  command.c
+  main.c
+  printer.c
+  replay.c
+  run.c)
+target_link_libraries(tickwork PRIVATE tw_record)
+# Only the float printer is C++: linking it in spares every start a shared library.
+target_link_options(tickwork PRIVATE -static-libstdc++ -static-libgcc)
+set_target_properties(tickwork PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/parts/cli)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/parts/cli/cli SYMBOLIC)
+target_include_directories(tickwork PRIVATE ${PROJECT_BINARY_DIR}/parts/cli)

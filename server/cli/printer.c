@@ -1,0 +1,137 @@
+#include "cli/printer.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/text.h"
+#include "cli/command.h"
+#include "room/view.h"
+#include "state/json_writer.h"
+#include "state/snapshot.h"
+
+static void print_line(tw_buffer *line, FILE *to) {
+    if (to == stderr) {
+        fflush(stdout);
+    }
+    tw_buffer_add_char(line, '\n');
+    fwrite(line->data, 1, line->length, to);
+    tw_buffer_free(line);
+}
+
+void tw_print_warning(const char *format, ...) {
+    tw_buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    tw_buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    tw_buffer line = {0};
+    tw_buffer_add_text(&line, "tickwork: warning: ");
+    tw_text_escape(&line, text.data, text.length);
+    print_line(&line, stderr);
+    tw_buffer_free(&text);
+}
+
+static void begin_json(tw_buffer *line, const char *type, const tw_driver *driver) {
+    int64_t tick = tw_room_tick(tw_driver_room(driver));
+    tw_buffer_printf(line, "{\"type\":\"%s\",\"tick\":%" PRId64 ",\"time\":", type, tick);
+    tw_json_write_float(line, tw_step_seconds(tw_driver_settings(driver)->step, tick));
+}
+
+static void add_text(tw_buffer *line, const char *key, const char *text) {
+    tw_buffer_printf(line, ",\"%s\":", key);
+    tw_json_write_text(line, text);
+}
+
+static void print_json(const tw_driver *driver, const tw_output *output) {
+    tw_buffer line = {0};
+    begin_json(&line, output->kind == TW_OUTPUT_LOG ? "log" : "fault", driver);
+    add_text(&line, "script", output->script);
+    tw_buffer_add_text(&line, ",\"text\":");
+    tw_json_write_string(&line, output->text, output->text_length);
+    if (output->kind == TW_OUTPUT_FAULT) {
+        add_text(&line, "file", output->file);
+        tw_buffer_printf(&line, ",\"line\":%d", output->line);
+        add_text(&line, "traceback", output->traceback);
+    }
+    tw_buffer_add_char(&line, '}');
+    print_line(&line, stdout);
+}
+
+static void print_fault(const tw_driver *driver, const tw_output *fault) {
+    tw_buffer line = {0};
+    tw_buffer_printf(&line, "fault at tick %" PRId64 ": ", tw_room_tick(tw_driver_room(driver)));
+    if (strncmp(fault->text, fault->file, strlen(fault->file)) != 0) {
+        tw_buffer_printf(&line, "%s:%d: ", fault->file, fault->line);
+    }
+    tw_text_escape(&line, fault->text, fault->text_length);
+    if (*fault->traceback) {
+        tw_buffer_printf(&line, "\n%s", fault->traceback);
+    }
+    print_line(&line, stderr);
+}
+
+void tw_print_outputs(const tw_driver *driver, bool as_json) {
+    size_t count;
+    const tw_output *outputs = tw_room_outputs(tw_driver_room(driver), &count);
+    for (size_t i = 0; i < count; i++) {
+        const tw_output *output = &outputs[i];
+        if (output->kind == TW_OUTPUT_NOTICE) {
+            tw_print_warning("tick %" PRId64 ": %s", tw_room_tick(tw_driver_room(driver)),
+                             output->text);
+        } else if (as_json && (output->kind == TW_OUTPUT_LOG || output->kind == TW_OUTPUT_FAULT)) {
+            print_json(driver, output);
+        } else if (output->kind == TW_OUTPUT_FAULT) {
+            print_fault(driver, output);
+        } else if (output->kind == TW_OUTPUT_LOG) {
+            fwrite(output->text, 1, output->text_length, stdout);
+            putchar('\n');
+        }
+    }
+}
+
+static void print_json_end(const tw_driver *driver, tw_end_reason reason) {
+    tw_room *room = tw_driver_room(driver);
+    tw_buffer line = {0};
+    begin_json(&line, "end", driver);
+    add_text(&line, "reason", tw_end_reason_name(reason));
+    tw_buffer_printf(&line, ",\"faults\":%" PRId64, tw_room_faults(room));
+    add_text(&line, "hash", tw_driver_end_hash(driver));
+    tw_buffer_add_text(&line, ",\"state\":");
+    tw_room_write_state(room, &line);
+    tw_buffer_printf(&line, ",\"result\":%s}", tw_room_result(room));
+    print_line(&line, stdout);
+}
+
+static void print_summary(const tw_driver *driver, tw_end_reason reason) {
+    const tw_room *room = tw_driver_room(driver);
+    int64_t faults = tw_room_faults(room);
+    tw_buffer line = {0};
+    tw_buffer_printf(&line, "ended at tick %" PRId64 " (%.3f s): %s, hash %s", tw_room_tick(room),
+                     tw_step_seconds(tw_driver_settings(driver)->step, tw_room_tick(room)),
+                     tw_end_reason_name(reason), tw_driver_end_hash(driver));
+    if (faults > 0) {
+        tw_buffer_printf(&line, ", %" PRId64 " fault%s", faults, faults == 1 ? "" : "s");
+    }
+    if (strcmp(tw_room_result(room), "null") != 0) {
+        tw_buffer_printf(&line, ", result %s", tw_room_result(room));
+    }
+    print_line(&line, stderr);
+}
+
+int tw_print_end(const tw_driver *driver, tw_end_reason reason, bool as_json) {
+    if (reason == TW_END_MEMORY) {
+        tw_print_warning(
+            "the room passed its memory limit (limits.memory_mb), or its state expands "
+            "past %d values",
+            TW_MOST_VALUES);
+    } else if (reason == TW_END_STALLED) {
+        tw_print_warning("a tick took more than two seconds of real time");
+    }
+    if (as_json) {
+        print_json_end(driver, reason);
+    } else {
+        print_summary(driver, reason);
+    }
+    bool failed = tw_room_faults(tw_driver_room(driver)) > 0 || tw_end_is_abort(reason);
+    return failed ? TW_EXIT_FAILED : TW_EXIT_FINE;
+}

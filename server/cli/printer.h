@@ -1,0 +1,14 @@
+// Prints what a room does, for people or as JSON lines. `run` and `replay` share it, which is why
+// they print the same.
+#pragma once
+
+#include "record/driver.h"
+
+// The outputs of the room's last step or close. Refusals are left to the caller.
+void tw_print_outputs(const tw_driver *driver, bool as_json);
+
+// The last line, of a room that has ended. Returns the exit status.
+int tw_print_end(const tw_driver *driver, tw_end_reason reason, bool as_json);
+
+// A message on standard error, kept to one line.
+__attribute__((format(printf, 1, 2))) void tw_print_warning(const char *format, ...);

@@ -1,0 +1,40 @@
+#include "game/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LARGEST_FILE = 16 << 20, CHUNK = 16 << 10 };
+
+// What is wrong, or NULL.
+static const char *read_all(int file, tw_buffer *out) {
+    struct stat status;
+    if (fstat(file, &status) != 0) {
+        return strerror(errno);
+    }
+    if (!S_ISREG(status.st_mode)) {
+        return "not a regular file";
+    }
+    for (size_t start = out->length; out->length - start <= LARGEST_FILE;) {
+        ssize_t count = read(file, tw_buffer_reserve(out, CHUNK), CHUNK);
+        if (count == 0) {
+            return NULL;
+        }
+        if (count < 0 && errno != EINTR) {
+            return strerror(errno);
+        }
+        out->length += count > 0 ? (size_t)count : 0;
+    }
+    return "larger than 16 MB";
+}
+
+bool tw_read_file(const char *path, tw_buffer *out, tw_error *error) {
+    // Without O_NONBLOCK, opening a named pipe would wait for a writer.
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    const char *problem = file < 0 ? strerror(errno) : read_all(file, out);
+    if (file >= 0) {
+        close(file);
+    }
+    return !problem || tw_fail(error, "%s: %s", path, problem);
+}

@@ -1,0 +1,300 @@
+#include "game/settings.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/file_entry.h"
+#include "base/nearest.h"
+#include "base/text.h"
+#include "game/schema.h"
+
+// The keys that exist, with their defaults. A null stands for "none".
+static const char defaults[] =
+    "{\"name\":null,\"scripts\":null,\"bots\":{},\"tick\":\"60hz\",\"snapshot\":\"20hz\","
+    "\"precision\":null,\"max_players\":64,\"max_spectators\":256,\"client_options\":[],"
+    "\"client_create\":true,\"reconnect_seconds\":30,\"empty_seconds\":60,\"max_seconds\":86400,"
+    "\"max_catch_up\":5,\"inputs\":null,"
+    "\"window\":{\"title\":null,\"width\":800,\"height\":600,\"background\":null,\"y_up\":null},"
+    "\"limits\":{\"instructions\":50000000,\"memory_mb\":64}}";
+
+enum { LONGEST_KEY_CODE = 31, LONGEST_INPUT_NAME = 255 };
+
+static bool fail_unknown(json_t *known, const char *kind, const char *name, tw_error *error) {
+    tw_nearest nearest = {.wanted = name};
+    for (void *at = json_object_iter(known); at; at = json_object_iter_next(known, at)) {
+        tw_nearest_offer(&nearest, json_object_iter_key(at));
+    }
+    return tw_fail_unknown(error, kind, &nearest);
+}
+
+// Lays `given` over the defaults in `merged`. Groups of settings are merged key by key.
+static bool merge(json_t *merged, json_t *given, tw_error *error) {
+    if (!json_is_object(given)) {
+        return tw_fail(error, "must be a JSON object");
+    }
+    const char *key;
+    json_t *value;
+    json_object_foreach (given, key, value) {
+        json_t *standing = json_object_get(merged, key);
+        if (!standing) {
+            return fail_unknown(merged, "key", key, error);
+        }
+        if (json_object_size(standing) == 0) {
+            if (!json_is_null(value)) {
+                json_object_set_new(merged, key, json_deep_copy(value));
+            }
+        } else if (!merge(standing, value, error)) {
+            tw_error_prefix(error, "\"%s\": ", key);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_number(const json_t *group, const char *key, double least, double most,
+                        double *number, tw_error *error) {
+    const json_t *value = json_object_get(group, key);
+    *number = json_number_value(value);
+    return (json_is_number(value) && *number >= least && *number <= most) ||
+           tw_fail(error, "\"%s\" must be a number from %.15g to %.15g", key, least, most);
+}
+
+static bool read_whole(const json_t *group, const char *key, double least, double most,
+                       double *number, tw_error *error) {
+    return (read_number(group, key, least, most, number, error) && *number == floor(*number)) ||
+           tw_fail(error, "\"%s\" must be a whole number from %.15g to %.15g", key, least, most);
+}
+
+static bool read_int(const json_t *group, const char *key, int least, int most, int *number,
+                     tw_error *error) {
+    double whole;
+    if (!read_whole(group, key, least, most, &whole, error)) {
+        return false;
+    }
+    *number = (int)whole;
+    return true;
+}
+
+static bool read_step(const json_t *json, const char *key, tw_step *step, tw_error *error) {
+    const char *text = json_string_value(json_object_get(json, key));
+    if (!text) {
+        return tw_fail(error, "\"%s\" must be a string such as \"60hz\" or \"16ms\"", key);
+    }
+    if (!tw_step_parse(text, step, error)) {
+        tw_error_prefix(error, "\"%s\": ", key);
+        return false;
+    }
+    return true;
+}
+
+static bool read_timing(tw_settings *settings, tw_error *error) {
+    const json_t *json = settings->json;
+    tw_step snapshot;
+    if (!read_step(json, "tick", &settings->step, error) ||
+        !read_step(json, "snapshot", &snapshot, error)) {
+        return false;
+    }
+    double ticks = tw_step_seconds(snapshot, 1) / tw_step_seconds(settings->step, 1);
+    settings->snapshot_ticks = ticks < 1 ? 1 : (int64_t)(ticks + 0.5 + 1e-9);
+    return read_number(json, "reconnect_seconds", 0, 1e9, &settings->reconnect_seconds, error) &&
+           read_number(json, "empty_seconds", 0, 1e9, &settings->empty_seconds, error) &&
+           read_number(json, "max_seconds", 0, 1e12, &settings->max_seconds, error) &&
+           read_int(json, "max_catch_up", 0, 1000000, &settings->max_catch_up, error);
+}
+
+// Also takes off a leading "./", so that a script has one name.
+static bool check_script(json_t *value, const char *key, tw_error *error) {
+    const char *path = json_string_value(value);
+    if (!path) {
+        return tw_fail(error, "\"%s\" must hold paths, as strings", key);
+    }
+    if (strncmp(path, "./", 2) == 0) {
+        json_string_set(value, path + 2);
+        return check_script(value, key, error);
+    }
+    if (!tw_is_game_path(path)) {
+        return tw_fail(error, "\"%s\": \"%s\" is not a path inside the game's folder", key, path);
+    }
+    return tw_text_ends_with(path, ".lua") || tw_text_ends_with(path, ".bas") ||
+           tw_fail(error, "\"%s\": \"%s\" is neither a .lua nor a .bas file", key, path);
+}
+
+static bool read_scripts(tw_settings *settings, tw_error *error) {
+    settings->scripts = json_object_get(settings->json, "scripts");
+    settings->bots = json_object_get(settings->json, "bots");
+    if (json_array_size(settings->scripts) == 0) {
+        return tw_fail(error, "\"scripts\" must be a list of paths, such as [\"main.lua\"]");
+    }
+    size_t index;
+    json_t *path;
+    json_array_foreach (settings->scripts, index, path) {
+        if (!check_script(path, "scripts", error)) {
+            return false;
+        }
+        for (size_t earlier = 0; earlier < index; earlier++) {
+            if (json_equal(path, json_array_get(settings->scripts, earlier))) {
+                return tw_fail(error, "\"scripts\" lists %s twice", json_string_value(path));
+            }
+        }
+    }
+    const char *name;
+    json_object_foreach (settings->bots, name, path) {
+        if (!check_script(path, "bots", error)) {
+            return false;
+        }
+    }
+    return json_is_object(settings->bots) ||
+           tw_fail(error, "\"bots\" must be an object: a name for each script");
+}
+
+static bool read_admission(tw_settings *settings, tw_error *error) {
+    const json_t *json = settings->json;
+    settings->client_options = json_object_get(json, "client_options");
+    bool all_names = json_is_array(settings->client_options);
+    for (size_t i = 0; i < json_array_size(settings->client_options); i++) {
+        all_names = all_names && json_is_string(json_array_get(settings->client_options, i));
+    }
+    if (!all_names) {
+        return tw_fail(error, "\"client_options\" must be a list of names");
+    }
+    const json_t *client_create = json_object_get(json, "client_create");
+    settings->client_create = json_is_true(client_create);
+    return (json_is_boolean(client_create) ||
+            tw_fail(error, "\"client_create\" must be true or false")) &&
+           read_int(json, "max_players", 1, 10000, &settings->max_players, error) &&
+           read_int(json, "max_spectators", 0, 1000000, &settings->max_spectators, error);
+}
+
+static bool read_inputs(tw_settings *settings, tw_error *error) {
+    json_t *inputs = json_object_get(settings->json, "inputs");
+    if (json_is_null(inputs)) {
+        return true;
+    }
+    settings->inputs = inputs;
+    const char *name;
+    json_t *schema;
+    json_object_foreach (inputs, name, schema) {
+        if (!tw_schema_check(schema, error)) {
+            tw_error_prefix(error, "\"inputs\": %s: ", name);
+            return false;
+        }
+    }
+    return json_is_object(inputs) ||
+           tw_fail(error, "\"inputs\" must be an object: a schema for each name");
+}
+
+// Clients get this object, so the keys that have no value are taken out.
+static bool read_window(tw_settings *settings, tw_error *error) {
+    json_t *window = json_object_get(settings->json, "window");
+    settings->window = window;
+    if (json_is_null(json_object_get(window, "title"))) {
+        json_object_set_new(window, "title", json_string(settings->name));
+    }
+    const json_t *background = json_object_get(window, "background");
+    const json_t *y_up = json_object_get(window, "y_up");
+    if (!json_is_string(json_object_get(window, "title")) ||
+        !(json_is_null(background) || json_is_string(background))) {
+        return tw_fail(error, "\"window\": \"title\" and \"background\" must be strings");
+    }
+    if (!json_is_null(y_up) && !json_is_boolean(y_up)) {
+        return tw_fail(error, "\"window\": \"y_up\" must be true or false");
+    }
+    if (json_is_null(background)) {
+        json_object_del(window, "background");
+    }
+    if (json_is_null(y_up)) {
+        json_object_del(window, "y_up");
+    }
+    double size;
+    return read_number(window, "width", 1, 1e6, &size, error) &&
+           read_number(window, "height", 1, 1e6, &size, error);
+}
+
+static bool read_limits(tw_settings *settings, tw_error *error) {
+    const json_t *limits = json_object_get(settings->json, "limits");
+    double instructions;
+    double megabytes;
+    if (!read_whole(limits, "instructions", 1000, 1e15, &instructions, error) ||
+        !read_number(limits, "memory_mb", 1, 65536, &megabytes, error)) {
+        return false;
+    }
+    settings->instruction_limit = (int64_t)instructions;
+    settings->memory_limit = (size_t)(megabytes * 1024 * 1024);
+    return true;
+}
+
+static bool read_all(tw_settings *settings, tw_error *error) {
+    const json_t *precision = json_object_get(settings->json, "precision");
+    bool is_exact = json_is_null(precision) || (json_is_string(precision) &&
+                                                strcmp(json_string_value(precision), "exact") == 0);
+    settings->name = json_string_value(json_object_get(settings->json, "name"));
+    if (!settings->name || !*settings->name) {
+        return tw_fail(error, "\"name\" must be a string that is not empty");
+    }
+    return (is_exact ||
+            read_int(settings->json, "precision", 0, 15, &settings->precision, error)) &&
+           read_scripts(settings, error) && read_timing(settings, error) &&
+           read_admission(settings, error) && read_inputs(settings, error) &&
+           read_window(settings, error) && read_limits(settings, error);
+}
+
+bool tw_settings_read(json_t *given, const char *name, const char *script, tw_settings *settings,
+                      tw_error *error) {
+    *settings = (tw_settings){.json = json_loads(defaults, 0, NULL), .precision = -1};
+    json_object_set_new(settings->json, "name", json_string(name));
+    json_object_set_new(settings->json, "scripts", json_pack("[s]", script));
+    if (!merge(settings->json, given, error) || !read_all(settings, error)) {
+        tw_settings_free(settings);
+        return false;
+    }
+    return true;
+}
+
+void tw_settings_free(tw_settings *settings) {
+    json_decref(settings->json);
+    *settings = (tw_settings){0};
+}
+
+static bool check_key(const json_t *data, tw_error *error) {
+    const json_t *code = json_object_get(data, "code");
+    size_t length = json_string_length(code);
+    return (length > 0 && length <= LONGEST_KEY_CODE && strlen(json_string_value(code)) == length &&
+            json_is_boolean(json_object_get(data, "down"))) ||
+           tw_fail(error, "input \"key\": data must be {\"code\": a string of 1 to 31 bytes, "
+                          "\"down\": true or false}");
+}
+
+static bool check_pointer(const json_t *data, tw_error *error) {
+    const json_t *down = json_object_get(data, "down");
+    return (json_is_number(json_object_get(data, "x")) &&
+            json_is_number(json_object_get(data, "y")) && (!down || json_is_boolean(down))) ||
+           tw_fail(error, "input \"pointer\": data must be {\"x\": a number, \"y\": a number, "
+                          "\"down\": true or false}");
+}
+
+bool tw_settings_check_input(const tw_settings *settings, const char *name, const json_t *data,
+                             tw_error *error) {
+    bool is_key = strcmp(name, "key") == 0;
+    bool is_pointer = strcmp(name, "pointer") == 0;
+    if (!*name || strlen(name) > LONGEST_INPUT_NAME) {
+        return tw_fail(error, "an input's name is 1 to %d bytes long", LONGEST_INPUT_NAME);
+    }
+    if ((is_key && !check_key(data, error)) || (is_pointer && !check_pointer(data, error))) {
+        return false;
+    }
+    json_t *schema = json_object_get(settings->inputs, name);
+    if (!schema) {
+        return !settings->inputs || is_key || is_pointer ||
+               fail_unknown(settings->inputs, "input", name, error);
+    }
+    if (!tw_schema_accepts(schema, data, error)) {
+        tw_error_prefix(error, "input \"%s\": ", name);
+        return false;
+    }
+    return true;
+}
+
+bool tw_settings_check_bot(const tw_settings *settings, const char *name, tw_error *error) {
+    return json_object_get(settings->bots, name) ||
+           fail_unknown(settings->bots, "bot", name, error);
+}

@@ -1,0 +1,29 @@
+// The event functions of a script: on, on_input, emit and wait_for. Everything here may raise.
+#pragma once
+
+#include "sim/bus.h"
+
+// What one kind of script can hear. Three buses, so that no name can pass for another kind.
+typedef struct {
+    tw_scheduler *scheduler;
+    tw_bus *built_in;
+    tw_bus *emitted; // for bots: their messages, by name
+    tw_bus *inputs;  // NULL for bots
+} tw_buses;
+
+// Once for a room.
+void tw_events_init(lua_State *L);
+
+// Into the table on top of the stack. A bot gets only `on`, for its four events, and `wait_for`.
+void tw_events_open(lua_State *L, tw_buses *buses);
+
+bool tw_is_built_in_event(const char *name);
+
+// The name of an event, an input, a message or a scope: UTF-8 text of bounded length, with no NUL.
+enum { TW_LONGEST_NAME = 255 };
+const char *tw_check_name(lua_State *L, int index);
+
+// For `return tw_api_wait_for(...)` from a function whose last two arguments, at `index`, are a
+// name and an optional timeout.
+int tw_api_wait_for(lua_State *L, tw_scheduler *scheduler, tw_bus *bus, const void *subject,
+                    int index);

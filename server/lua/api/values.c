@@ -1,0 +1,188 @@
+#include "lua/api/values.h"
+
+#include "base/error.h"
+#include "lua/api/tasks.h"
+#include "lua/sandbox.h"
+
+// In instructions.
+enum { VALUE_COST = 20, DECODED_BYTE_COST = 16, COPIED_KEY_COST = 8 };
+
+void tw_scratch_free(tw_scratch *scratch) {
+    tw_snapshot_free(&scratch->snapshot);
+    tw_buffer_free(&scratch->text);
+    json_decref(scratch->parsed);
+    scratch->parsed = NULL;
+}
+
+void tw_push_array(lua_State *L, int size) {
+    lua_createtable(L, size, 0);
+    tw_table_set_mark(lua_topointer(L, -1), TW_TABLE_ARRAY);
+}
+
+static void push_items(lua_State *L, const json_t *array) {
+    tw_push_array(L, (int)json_array_size(array));
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        tw_push_json(L, json_array_get(array, i));
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+}
+
+static void push_members(lua_State *L, json_t *object) {
+    lua_createtable(L, 0, (int)json_object_size(object));
+    const char *key;
+    json_t *value;
+    json_object_foreach (object, key, value) {
+        tw_push_json(L, value);
+        lua_setfield(L, -2, key);
+    }
+}
+
+void tw_push_json(lua_State *L, const json_t *value) {
+    luaL_checkstack(L, 3, "JSON nested too deep");
+    switch (value ? json_typeof(value) : JSON_NULL) {
+    case JSON_OBJECT:
+        push_members(L, (json_t *)value); // jansson's iterators take no const
+        break;
+    case JSON_ARRAY:
+        push_items(L, value);
+        break;
+    case JSON_STRING:
+        lua_pushlstring(L, json_string_value(value), json_string_length(value));
+        break;
+    case JSON_INTEGER:
+        lua_pushinteger(L, json_integer_value(value));
+        break;
+    case JSON_REAL:
+        lua_pushnumber(L, json_real_value(value));
+        break;
+    case JSON_TRUE:
+    case JSON_FALSE:
+        lua_pushboolean(L, json_is_true(value));
+        break;
+    case JSON_NULL:
+        lua_pushnil(L);
+        break;
+    }
+}
+
+bool tw_capture(tw_snapshot *snapshot, lua_State *L, int index, int precision) {
+    tw_capture_options options = {.kind_of = tw_table_mark, .precision = precision};
+    return tw_snapshot_capture(snapshot, L, index, &options);
+}
+
+void tw_encode(tw_scratch *scratch, lua_State *L, int index, int precision) {
+    if (!tw_capture(&scratch->snapshot, L, index, precision)) {
+        tw_charge(L, (int64_t)TW_MOST_VALUES * VALUE_COST / 2);
+        luaL_error(L, "too large for JSON: it expands past %d values or %d MB of text",
+                   TW_MOST_VALUES, TW_MOST_TEXT_BYTES >> 20);
+    }
+    tw_charge(L, (int64_t)scratch->snapshot.count * VALUE_COST);
+    scratch->text.length = 0;
+    tw_snapshot_write(&scratch->snapshot, &scratch->text);
+    tw_charge(L, (int64_t)scratch->text.length);
+}
+
+static bool describe_first(void *error, const char *path, const char *what) {
+    return tw_fail(error, "json.encode: JSON cannot hold %s (at %s)", what, path);
+}
+
+static int json_encode(lua_State *L) {
+    tw_scratch *scratch = tw_api_context(L);
+    luaL_checkany(L, 1);
+    tw_encode(scratch, L, 1, -1);
+    if (scratch->snapshot.left_out > 0) {
+        tw_error error;
+        tw_snapshot_each_left_out(&scratch->snapshot, "value", describe_first, &error);
+        return luaL_error(L, "%s", error.message);
+    }
+    lua_pushlstring(L, scratch->text.data, scratch->text.length);
+    return 1;
+}
+
+// Ours, not jansson's: a script can read the message, so it must not change with a library.
+static const char *describe_parse_error(const json_error_t *error) {
+    switch (json_error_code(error)) {
+    case json_error_premature_end_of_input:
+        return "the text ends too early";
+    case json_error_invalid_utf8:
+        return "invalid UTF-8";
+    case json_error_numeric_overflow:
+        return "a number does not fit in 64 bits";
+    case json_error_null_byte_in_key:
+        return "a key holds a NUL";
+    case json_error_stack_overflow:
+        return "nested too deep";
+    default:
+        return "invalid JSON";
+    }
+}
+
+static int json_decode(lua_State *L) {
+    tw_scratch *scratch = tw_api_context(L);
+    size_t length;
+    const char *text = luaL_checklstring(L, 1, &length);
+    tw_charge(L, VALUE_COST + (int64_t)length * DECODED_BYTE_COST);
+    json_error_t error;
+    json_decref(scratch->parsed);
+    scratch->parsed = json_loadb(text, length, JSON_DECODE_ANY | JSON_ALLOW_NUL, &error);
+    if (!scratch->parsed) {
+        return luaL_error(L, "json.decode: %s near byte %d", describe_parse_error(&error),
+                          error.position);
+    }
+    tw_push_json(L, scratch->parsed);
+    return 1;
+}
+
+static int fix_kind(lua_State *L, tw_table_kind kind) {
+    if (lua_isnoneornil(L, 1)) {
+        lua_settop(L, 0);
+        lua_newtable(L);
+    }
+    luaL_checktype(L, 1, LUA_TTABLE);
+    tw_table_set_mark(lua_topointer(L, 1), kind);
+    lua_settop(L, 1);
+    return 1;
+}
+
+static int api_array(lua_State *L) {
+    return fix_kind(L, TW_TABLE_ARRAY);
+}
+
+static int api_map(lua_State *L) {
+    return fix_kind(L, TW_TABLE_MAP);
+}
+
+int tw_replace_contents(lua_State *L) {
+    enum { TARGET = 1, SOURCE };
+    if (!lua_istable(L, SOURCE)) {
+        return luaL_error(L, "state and private take only a table, not %s",
+                          luaL_typename(L, SOURCE));
+    }
+    if (lua_rawequal(L, TARGET, SOURCE)) {
+        return 0;
+    }
+    // Charged at the end: stopping midway would keep the keys that lua_next happened to give first.
+    int64_t keys = 0;
+    for (lua_pushnil(L); lua_next(L, TARGET); lua_pop(L, 1), keys++) {
+        lua_pushvalue(L, -2);
+        lua_pushnil(L);
+        lua_rawset(L, TARGET);
+    }
+    for (lua_pushnil(L); lua_next(L, SOURCE); keys++) {
+        lua_pushvalue(L, -2);
+        lua_insert(L, -2);
+        lua_rawset(L, TARGET);
+    }
+    tw_table_set_mark(lua_topointer(L, TARGET), tw_table_mark(lua_topointer(L, SOURCE)));
+    tw_charge(L, keys * COPIED_KEY_COST);
+    return 0;
+}
+
+void tw_values_open(lua_State *L, tw_scratch *scratch) {
+    static const luaL_Reg kinds[] = {{"array", api_array}, {"map", api_map}, {NULL, NULL}};
+    static const luaL_Reg json[] = {{"decode", json_decode}, {"encode", json_encode}, {NULL, NULL}};
+    tw_api_add(L, kinds, scratch);
+    lua_newtable(L);
+    tw_api_add(L, json, scratch);
+    lua_setfield(L, -2, "json");
+}

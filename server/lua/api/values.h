@@ -1,0 +1,35 @@
+// Lua values to JSON and back, and the script's `array`, `map` and `json`.
+#pragma once
+
+#include <jansson.h>
+#include <lua.h>
+
+#include "state/snapshot.h"
+
+// Working memory for functions that may raise. Its owner frees it; start from {0}.
+typedef struct {
+    tw_snapshot snapshot;
+    tw_buffer text;
+    json_t *parsed;
+} tw_scratch;
+
+void tw_scratch_free(tw_scratch *scratch);
+
+// Into the table on top of the stack.
+void tw_values_open(lua_State *L, tw_scratch *scratch);
+
+// Pushes a new table that is written as an array, even while it is empty.
+void tw_push_array(lua_State *L, int size);
+
+// null, and NULL, become nil.
+void tw_push_json(lua_State *L, const json_t *value);
+
+// tw_snapshot_capture with the kinds that `array` and `map` set. Never raises.
+bool tw_capture(tw_snapshot *snapshot, lua_State *L, int index, int precision);
+
+// Captures the value at `index` into the scratch and leaves its JSON in the scratch's text, on the
+// running script's budget. Raises if it is too large.
+void tw_encode(tw_scratch *scratch, lua_State *L, int index, int precision);
+
+// assign(target, source): gives the first table the contents of the second.
+int tw_replace_contents(lua_State *L);

@@ -1,0 +1,266 @@
+#include "record/driver.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "record/internal.h"
+#include "record/version.h"
+#include "record/watchdog.h"
+#include "room/view.h"
+#include "state/json_writer.h"
+
+// A replay may run on a slower machine, or on a Lua whose objects are a little larger. It must not
+// cut off a tick that once fitted, so its own limits only stop a recording that would never end.
+enum { STALL_SECONDS = 2, REPLAY_STALL_SECONDS = 20, REPLAY_MEMORY_FACTOR = 2 };
+
+static void begin_line(tw_driver *driver, tw_record_type type) {
+    tw_buffer_add_text(&driver->lines, "{\"tick\":");
+    tw_json_write_integer(&driver->lines, tw_room_tick(driver->room));
+    tw_buffer_add_text(&driver->lines, ",\"type\":");
+    tw_json_write_text(&driver->lines, tw_record_type_name(type));
+}
+
+static void add_field(tw_buffer *line, const char *key, const json_t *value) {
+    tw_buffer_add_char(line, ',');
+    tw_json_write_text(line, key);
+    tw_buffer_add_char(line, ':');
+    tw_json_write_value(line, value);
+}
+
+static void add_line(tw_driver *driver, tw_record_type type, const json_t *fields) {
+    if (!driver->makes_lines) {
+        return;
+    }
+    begin_line(driver, type);
+    const char *key;
+    json_t *value;
+    json_object_foreach ((json_t *)fields, key, value) {
+        if (strcmp(key, "tick") != 0 && strcmp(key, "type") != 0) {
+            add_field(&driver->lines, key, value);
+        }
+    }
+    tw_buffer_add_text(&driver->lines, "}\n");
+}
+
+// Files that tick 0 reads go in the header. Later ones come before their tick's records, so that a
+// cut never leaves a record without its files.
+static json_t *fetch(void *context, const char *path) {
+    tw_driver *driver = context;
+    json_t *entry = driver->folder ? tw_game_fetch(driver->folder, path) : json_null();
+    if (driver->last_check >= 0) {
+        json_t *fields = json_pack("{s:s,s:O}", "path", path, "content", entry);
+        add_line(driver, TW_RECORD_FILE, fields);
+        json_decref(fields);
+    }
+    return entry;
+}
+
+static bool check_input(void *context, const char *name, const json_t *data, tw_error *error) {
+    return tw_settings_check_input(tw_driver_settings(context), name, data, error);
+}
+
+bool tw_check_bots(tw_game *game, tw_error *error) {
+    const char *name;
+    json_t *path;
+    json_object_foreach (tw_game_settings(game)->bots, name, path) {
+        if (!tw_room_check_source(json_string_value(path), tw_game_fetch, game, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool tw_check_game(tw_game *game, tw_error *error) {
+    size_t index;
+    json_t *path;
+    json_array_foreach (tw_game_settings(game)->scripts, index, path) {
+        if (!tw_room_check_source(json_string_value(path), tw_game_fetch, game, error)) {
+            return false;
+        }
+    }
+    return tw_check_bots(game, error);
+}
+
+tw_driver *tw_driver_new(const tw_driver_config *config, json_t *files, tw_error *error) {
+    const tw_settings *settings = tw_game_settings(config->game);
+    tw_driver *driver = tw_alloc(sizeof *driver);
+    driver->game = tw_game_retain(config->game);
+    driver->folder = tw_game_retain(config->game);
+    driver->seed = tw_copy_text(config->seed);
+    driver->options = config->options ? json_deep_copy(config->options) : json_object();
+    driver->makes_lines = config->records;
+    driver->ticks_a_second = tw_step_tick_at(settings->step, 1);
+    driver->last_check = -driver->ticks_a_second;
+    tw_room_config room = {.step = settings->step,
+                           .scripts = settings->scripts,
+                           .bots = settings->bots,
+                           .seed = driver->seed,
+                           .options = driver->options,
+                           .max_players = settings->max_players,
+                           .precision = settings->precision,
+                           .instruction_limit = settings->instruction_limit,
+                           .memory_limit = settings->memory_limit,
+                           .interrupt = &driver->interrupt,
+                           .files = files,
+                           .fetch = fetch,
+                           .check_input = check_input,
+                           .context = driver};
+    driver->room = tw_room_new(&room, error);
+    if (!driver->room) {
+        tw_driver_free(driver);
+        return NULL;
+    }
+    return driver;
+}
+
+void tw_driver_free(tw_driver *driver) {
+    if (driver) {
+        tw_room_free(driver->room);
+        tw_game_release(driver->game);
+        tw_game_release(driver->folder);
+        tw_buffer_free(&driver->lines);
+        json_decref(driver->options);
+        free(driver->seed);
+        free(driver);
+    }
+}
+
+void tw_driver_set_replaying(tw_driver *driver, bool is_replaying) {
+    driver->is_replaying = is_replaying;
+    tw_room_set_memory_limit(driver->room, tw_driver_settings(driver)->memory_limit *
+                                               (is_replaying ? REPLAY_MEMORY_FACTOR : 1));
+}
+
+void tw_driver_set_folder(tw_driver *driver, tw_game *folder) {
+    tw_game *before = driver->folder;
+    driver->folder = folder ? tw_game_retain(folder) : NULL;
+    tw_game_release(before);
+}
+
+static void arm_watchdog(tw_driver *driver) {
+    tw_watchdog_arm(&driver->interrupt,
+                    driver->is_replaying ? REPLAY_STALL_SECONDS : STALL_SECONDS);
+}
+
+static void end_at(tw_driver *driver, int64_t tick_if_too_large) {
+    tw_room *room = driver->room;
+    if (!tw_room_hash(room, driver->end_hash)) {
+        tw_room_abort(room, tick_if_too_large, TW_END_MEMORY);
+        tw_room_hash(room, driver->end_hash);
+    }
+    if (driver->makes_lines) {
+        begin_line(driver, TW_RECORD_END);
+        tw_buffer_printf(&driver->lines, ",\"reason\":\"%s\",\"hash\":\"%s\",\"result\":%s}\n",
+                         tw_end_reason_name(tw_room_end_reason(room)), driver->end_hash,
+                         tw_room_result(room));
+    }
+}
+
+void tw_driver_record_end(tw_driver *driver) {
+    end_at(driver, tw_room_tick(driver->room));
+}
+
+// The hash is taken whether or not it is written, since taking it can end the room.
+static void check(tw_driver *driver) {
+    char hash[TW_HASH_SIZE];
+    driver->last_check = tw_room_tick(driver->room);
+    if (!tw_room_hash(driver->room, hash)) {
+        tw_room_abort(driver->room, driver->last_check, TW_END_MEMORY);
+    } else if (driver->makes_lines) {
+        begin_line(driver, TW_RECORD_CHECK);
+        tw_buffer_printf(&driver->lines, ",\"hash\":\"%s\"}\n", hash);
+    }
+}
+
+static void run_tick(tw_driver *driver, int64_t tick, const tw_records *records) {
+    arm_watchdog(driver);
+    tw_room_step(driver->room, tick, records);
+    tw_watchdog_disarm();
+}
+
+static void record_tick(tw_driver *driver, const tw_records *records) {
+    tw_room *room = driver->room;
+    for (size_t i = 0; records && i < records->count; i++) {
+        add_line(driver, records->items[i].type, records->items[i].fields);
+    }
+    if (tw_room_end_reason(room) == TW_END_NONE && !driver->is_replaying &&
+        tw_room_tick(room) - driver->last_check >= driver->ticks_a_second) {
+        check(driver);
+    }
+    if (tw_room_end_reason(room) != TW_END_NONE) {
+        tw_driver_record_end(driver);
+    }
+}
+
+static void add_header(tw_driver *driver, const json_t *host) {
+    tw_buffer *line = &driver->lines;
+    tw_buffer_printf(line,
+                     "{\"type\":\"header\",\"format\":%d,\"rules\":%d,\"version\":\"%s\","
+                     "\"lua\":\"%s\",\"seed\":",
+                     TW_RECORDING_FORMAT, TW_RULES_VERSION, tw_product_version(), tw_lua_version());
+    tw_json_write_text(line, driver->seed);
+    add_field(line, "options", driver->options);
+    add_field(line, "settings", tw_driver_settings(driver)->json);
+    if (host) {
+        add_field(line, "host", host);
+    }
+    add_field(line, "files", tw_room_files(driver->room));
+    tw_buffer_add_text(line, "}\n");
+}
+
+tw_driver *tw_driver_start(const tw_driver_config *config, tw_error *error) {
+    tw_driver *driver = tw_driver_new(config, NULL, error);
+    if (driver) {
+        run_tick(driver, 0, NULL);
+        if (driver->makes_lines) {
+            add_header(driver, config->host);
+        }
+        record_tick(driver, NULL);
+    }
+    return driver;
+}
+
+void tw_driver_step(tw_driver *driver, int64_t tick, const tw_records *records) {
+    run_tick(driver, tick, records);
+    record_tick(driver, records);
+}
+
+void tw_driver_note(tw_driver *driver, const json_t *fields) {
+    add_line(driver, TW_RECORD_HOST, fields);
+}
+
+// The current tick's outputs are out already, so it is the next one that a late abort takes.
+void tw_driver_close(tw_driver *driver, tw_end_reason reason) {
+    int64_t next_tick = tw_room_tick(driver->room) + 1;
+    arm_watchdog(driver);
+    tw_room_close(driver->room, reason);
+    tw_watchdog_disarm();
+    end_at(driver, next_tick);
+}
+
+bool tw_driver_publish(tw_driver *driver) {
+    if (tw_room_publish(driver->room)) {
+        return true;
+    }
+    if (tw_room_end_reason(driver->room) == TW_END_NONE) {
+        tw_room_abort(driver->room, tw_room_tick(driver->room) + 1, TW_END_MEMORY);
+        tw_driver_record_end(driver);
+    }
+    return false;
+}
+
+tw_room *tw_driver_room(const tw_driver *driver) {
+    return driver->room;
+}
+
+const tw_settings *tw_driver_settings(const tw_driver *driver) {
+    return tw_game_settings(driver->game);
+}
+
+const char *tw_driver_end_hash(const tw_driver *driver) {
+    return driver->end_hash;
+}
+
+tw_buffer *tw_driver_lines(tw_driver *driver) {
+    return &driver->lines;
+}

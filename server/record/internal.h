@@ -1,0 +1,28 @@
+// The driver's struct, shared by this part's files. Nothing outside includes this.
+#pragma once
+
+#include "record/driver.h"
+
+struct tw_driver {
+    tw_game *game;   // the settings that the room started with
+    tw_game *folder; // where files come from now; NULL: nowhere
+    tw_room *room;
+    char *seed;
+    json_t *options;
+    atomic_bool interrupt;
+    bool is_replaying; // the recording says when to check, and when the room was cut off
+    bool makes_lines;
+    tw_buffer lines;
+    int64_t ticks_a_second;
+    int64_t last_check; // negative until tick 0 is recorded
+    char end_hash[TW_HASH_SIZE];
+};
+
+// A driver whose tick 0 has not run. `files` are known in advance, and may be NULL.
+tw_driver *tw_driver_new(const tw_driver_config *config, json_t *files, tw_error *error);
+
+void tw_driver_set_replaying(tw_driver *driver, bool is_replaying);
+void tw_driver_set_folder(tw_driver *driver, tw_game *folder);
+
+// Takes the hash of a room that has ended, and records the end.
+void tw_driver_record_end(tw_driver *driver);

@@ -1,0 +1,27 @@
+// Reads a file, plain or gzipped, one line at a time.
+#pragma once
+
+#include <jansson.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+typedef struct tw_line_reader tw_line_reader;
+
+// A finished recording may have been compressed since its name was given out, so a missing PATH is
+// looked for as PATH.gz too.
+tw_line_reader *tw_line_reader_open(const char *path, tw_error *error);
+void tw_line_reader_close(tw_line_reader *reader);
+
+// Gives the next line with its newline, which the last may lack; it lasts until the next call. The
+// length is 0 at the end of the file.
+bool tw_line_reader_next(tw_line_reader *reader, const char **line, size_t *length,
+                         tw_error *error);
+
+bool tw_line_is_blank(const char *line, size_t length);
+
+// Parses a line of JSON, as every record is parsed.
+json_t *tw_line_parse(const char *line, size_t length, tw_error *error);
+
+// The "tick" of a parsed line: a whole number from `first` to `last`.
+bool tw_line_tick(const json_t *line, int64_t first, int64_t last, int64_t *tick, tw_error *error);

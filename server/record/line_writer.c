@@ -1,0 +1,42 @@
+#include "record/line_writer.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <zlib.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+
+struct tw_line_writer {
+    gzFile file;
+    char *path;
+};
+
+static bool fail_to_write(const char *path, tw_error *error) {
+    return tw_fail(error, "cannot write %s: %s", path, strerror(errno));
+}
+
+tw_line_writer *tw_line_writer_open(const char *path, tw_error *error) {
+    gzFile file = gzopen(path, tw_text_ends_with(path, ".gz") ? "wbe" : "wbeT");
+    if (!file) {
+        fail_to_write(path, error);
+        return NULL;
+    }
+    tw_line_writer *writer = tw_alloc(sizeof *writer);
+    *writer = (tw_line_writer){file, tw_copy_text(path)};
+    return writer;
+}
+
+bool tw_line_writer_store(tw_line_writer *writer, tw_buffer *lines, tw_error *error) {
+    size_t length = lines->length;
+    lines->length = 0;
+    return length == 0 || gzfwrite(lines->data, 1, length, writer->file) == length ||
+           fail_to_write(writer->path, error);
+}
+
+bool tw_line_writer_close(tw_line_writer *writer, tw_error *error) {
+    bool closed = gzclose(writer->file) == Z_OK || fail_to_write(writer->path, error);
+    free(writer->path);
+    free(writer);
+    return closed;
+}

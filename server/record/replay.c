@@ -1,0 +1,253 @@
+#include "record/replay.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "record/internal.h"
+#include "record/recording.h"
+#include "room/view.h"
+#include "state/json_writer.h"
+
+struct tw_replay {
+    tw_replay_config config;
+    char *path;
+    tw_recording *recording;
+    tw_driver *driver;
+    tw_tick_lines group; // the next lines to play, unless the room is already at their tick
+    size_t played_bytes;
+    bool lacks_newline;
+};
+
+static tw_game *open_game(const tw_replay *replay, tw_error *error) {
+    json_t *settings = json_object_get(tw_replay_header(replay), "settings");
+    if (replay->config.other_game) {
+        // Records are stamped in the recording's ticks.
+        return tw_game_open(replay->config.other_game,
+                            json_string_value(json_object_get(settings, "tick")), error);
+    }
+    tw_game *game = tw_game_from_settings(settings, error);
+    if (!game) {
+        tw_error_prefix(error, "%s:1: settings: ", replay->path);
+    }
+    return game;
+}
+
+static bool make_driver(tw_replay *replay, tw_error *error) {
+    json_t *header = tw_replay_header(replay);
+    tw_driver_config config = {.game = open_game(replay, error),
+                               .seed = json_string_value(json_object_get(header, "seed")),
+                               .options = json_object_get(header, "options")};
+    if (config.game) {
+        json_t *files = replay->config.other_game ? NULL : json_object_get(header, "files");
+        replay->driver = tw_driver_new(&config, files, error);
+        tw_game_release(config.game);
+    }
+    return replay->driver != NULL;
+}
+
+static void mark_played(tw_replay *replay) {
+    replay->played_bytes = replay->group.end_offset;
+    replay->lacks_newline = replay->group.lacks_newline;
+}
+
+tw_replay *tw_replay_open(const char *path, const tw_replay_config *config, tw_error *error) {
+    tw_replay *replay = tw_alloc(sizeof *replay);
+    replay->config = config ? *config : (tw_replay_config){0};
+    replay->path = tw_copy_text(path);
+    replay->recording = tw_recording_open(path, error);
+    if (!replay->recording || !make_driver(replay, error)) {
+        tw_replay_free(replay);
+        return NULL;
+    }
+    tw_driver_set_replaying(replay->driver, !replay->config.other_game);
+    tw_recording_start(replay->recording, &replay->group);
+    mark_played(replay);
+    return replay;
+}
+
+void tw_replay_free(tw_replay *replay) {
+    if (replay) {
+        tw_driver_free(replay->driver);
+        tw_recording_close(replay->recording);
+        tw_tick_lines_free(&replay->group);
+        free(replay->path);
+        free(replay);
+    }
+}
+
+json_t *tw_replay_header(const tw_replay *replay) {
+    return tw_recording_header(replay->recording);
+}
+
+tw_driver *tw_replay_driver(const tw_replay *replay) {
+    return replay->driver;
+}
+
+size_t tw_replay_played_bytes(const tw_replay *replay) {
+    return replay->played_bytes;
+}
+
+// Its position in the group, or -1.
+static ptrdiff_t find_end(const tw_tick_lines *group) {
+    for (size_t i = 0; i < group->records.count; i++) {
+        if (group->records.items[i].type == TW_RECORD_END) {
+            return (ptrdiff_t)i;
+        }
+    }
+    return -1;
+}
+
+static tw_end_reason recorded_reason(const tw_tick_lines *group) {
+    ptrdiff_t end = find_end(group);
+    return end < 0 ? TW_END_NONE
+                   : tw_end_reason_named(tw_record_text(&group->records.items[end], "reason"));
+}
+
+static bool matches(const tw_replay *replay, size_t index, const char *what, const char *recorded,
+                    const char *replayed, tw_error *error) {
+    return replay->config.other_game || strcmp(recorded, replayed) == 0 ||
+           tw_fail(error,
+                   "%s:%zu: mismatch at tick %" PRId64
+                   ": the recorded %s is %s, the replay's is %s",
+                   replay->path, replay->group.lines[index], tw_room_tick(replay->driver->room),
+                   what, recorded, replayed);
+}
+
+static bool checks_match(const tw_replay *replay, tw_error *error) {
+    const tw_records *records = &replay->group.records;
+    for (size_t i = 0; i < records->count && !replay->config.other_game; i++) {
+        char hash[TW_HASH_SIZE] = "none";
+        if (records->items[i].type == TW_RECORD_CHECK) {
+            tw_room_hash(replay->driver->room, hash);
+            if (!matches(replay, i, "hash", tw_record_text(&records->items[i], "hash"), hash,
+                         error)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static bool end_matches(const tw_replay *replay, tw_error *error) {
+    size_t index = (size_t)find_end(&replay->group);
+    const tw_record *end = &replay->group.records.items[index];
+    const tw_room *room = replay->driver->room;
+    // As values, so that an editor's spacing makes no difference.
+    json_t *result = json_loads(tw_room_result(room), JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
+    const json_t *recorded = json_object_get(end->fields, "result");
+    tw_buffer text = {0};
+    tw_json_write_value(&text, recorded);
+    bool same =
+        matches(replay, index, "reason", tw_record_text(end, "reason"),
+                tw_end_reason_name(tw_room_end_reason(room)), error) &&
+        matches(replay, index, "hash", tw_record_text(end, "hash"), replay->driver->end_hash,
+                error) &&
+        (json_equal(result, recorded) ||
+         matches(replay, index, "result", tw_buffer_text(&text), tw_room_result(room), error));
+    tw_buffer_free(&text);
+    json_decref(result);
+    return same;
+}
+
+// On other sources, the recording's own files must not come back in.
+static void drop_sources(tw_records *records) {
+    for (size_t i = 0; i < records->count; i++) {
+        json_object_del(records->items[i].fields, "files");
+        if (records->items[i].type == TW_RECORD_FILE) {
+            records->items[i].type = TW_RECORD_HOST;
+        }
+    }
+}
+
+static tw_replay_status play_group(tw_replay *replay, tw_error *error) {
+    tw_tick_lines *group = &replay->group;
+    for (size_t i = 0; replay->config.on_record && i < group->records.count; i++) {
+        replay->config.on_record(replay->config.context, group->tick, &group->records.items[i]);
+    }
+    mark_played(replay);
+    if (replay->config.other_game) {
+        drop_sources(&group->records);
+    } else if (tw_end_is_abort(recorded_reason(group))) {
+        tw_room_abort(replay->driver->room, group->tick, recorded_reason(group));
+        tw_driver_record_end(replay->driver);
+        return TW_REPLAY_RAN;
+    }
+    tw_driver_step(replay->driver, group->tick, &group->records);
+    return checks_match(replay, error) ? TW_REPLAY_RAN : TW_REPLAY_MISMATCH;
+}
+
+// The room has played the tick of the `end` line.
+static tw_replay_status play_end(tw_replay *replay, tw_error *error) {
+    if (tw_room_end_reason(replay->driver->room) != TW_END_NONE) {
+        return end_matches(replay, error) ? TW_REPLAY_ENDED : TW_REPLAY_MISMATCH;
+    }
+    // Only the room itself can finish, or be cut off.
+    tw_end_reason reason = recorded_reason(&replay->group);
+    bool is_own = reason == TW_END_FINISHED || tw_end_is_abort(reason);
+    tw_driver_close(replay->driver, is_own ? TW_END_LIMIT : reason);
+    return TW_REPLAY_RAN;
+}
+
+static tw_replay_status end_early(const tw_replay *replay, tw_error *error) {
+    const tw_room *room = replay->driver->room;
+    if (replay->config.other_game) {
+        return TW_REPLAY_ENDED;
+    }
+    tw_error_set(error,
+                 "%s:%zu: mismatch at tick %" PRId64 ": the replay ended (%s), and the recording "
+                 "goes on",
+                 replay->path, replay->group.lines[0], tw_room_tick(room),
+                 tw_end_reason_name(tw_room_end_reason(room)));
+    return TW_REPLAY_MISMATCH;
+}
+
+tw_replay_status tw_replay_next(tw_replay *replay, int64_t last_tick, tw_error *error) {
+    tw_room *room = replay->driver->room;
+    tw_tick_lines *group = &replay->group;
+    int64_t now = tw_room_tick(room);
+    if (group->tick <= now) {
+        if (find_end(group) >= 0) {
+            return play_end(replay, error);
+        }
+        int64_t last = tw_step_last_tick(tw_driver_settings(replay->driver)->step);
+        if (!tw_recording_read(replay->recording, last, group, error)) {
+            return TW_REPLAY_DAMAGED;
+        }
+    }
+    if (group->tick == TW_NEVER && now >= 0) {
+        return TW_REPLAY_EXHAUSTED;
+    }
+    if (tw_room_end_reason(room) != TW_END_NONE) {
+        return end_early(replay, error);
+    }
+    if (now >= last_tick) {
+        return TW_REPLAY_REACHED;
+    }
+    int64_t next = tw_room_next_tick(room) < last_tick ? tw_room_next_tick(room) : last_tick;
+    if (group->tick <= next) {
+        return play_group(replay, error);
+    }
+    tw_driver_step(replay->driver, next, NULL);
+    return TW_REPLAY_RAN;
+}
+
+tw_driver *tw_replay_go_live(tw_replay *replay, tw_game *game) {
+    tw_driver *driver = replay->driver;
+    driver->makes_lines = true;
+    // A check is due at once: the file's last line may be far behind the room.
+    driver->last_check = 0;
+    tw_driver_set_replaying(driver, false);
+    tw_driver_set_folder(driver, game);
+    if (replay->lacks_newline) {
+        tw_buffer_add_char(&driver->lines, '\n');
+    }
+    bool has_played_end =
+        replay->group.tick <= tw_room_tick(driver->room) && find_end(&replay->group) >= 0;
+    if (tw_room_end_reason(driver->room) != TW_END_NONE && !has_played_end) {
+        tw_driver_record_end(driver);
+    }
+    replay->driver = NULL;
+    tw_replay_free(replay);
+    return driver;
+}

@@ -1,0 +1,12 @@
+// Ends a tick that takes too long, which a budget of instructions cannot promise: one instruction
+// can take milliseconds. It counts the time that the tick's thread really runs, so a suspended
+// process or a crowded machine does not end an innocent room.
+#pragma once
+
+#include <stdatomic.h>
+
+// Until this thread disarms it, sets `interrupt` once the thread has run for `seconds`.
+void tw_watchdog_arm(atomic_bool *interrupt, double seconds);
+
+// Also clears the interrupt.
+void tw_watchdog_disarm(void);

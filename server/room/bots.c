@@ -1,0 +1,215 @@
+#include "room/bots.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "lua/api/tasks.h"
+#include "room/outputs.h"
+#include "room/scopes.h"
+
+// In instructions. A bot's script is compiled for each seat, outside any budget.
+enum { ATTACH_COST = 100000, COPIED_VALUE_COST = 20, SEND_COST = 200 };
+
+// A client is rate limited too. Without this a bot could spend the game's budget for it.
+enum { MOST_INPUTS_A_TICK = 64, LARGEST_INPUT = 64 * 1024 };
+
+const char *tw_bot_path(const tw_room *room, const char *name) {
+    return json_string_value(json_object_get(room->config.bots, name));
+}
+
+const char *tw_bot_check_name(tw_room *room, lua_State *L, int index) {
+    const char *name = tw_check_name(L, index);
+    if (!tw_bot_path(room, name)) {
+        luaL_error(L, "there is no bot named '%s' under \"bots\" in game.json", name);
+    }
+    return name;
+}
+
+tw_player *tw_bot_seat(tw_room *room, lua_State *L, const char *name) {
+    char id[32];
+    do {
+        snprintf(id, sizeof id, "bot%" PRId64, ++room->bots_added);
+    } while (tw_seats_find(room, id));
+    return tw_seats_add(room, L, id, name);
+}
+
+static void push_copy(lua_State *L, const tw_snapshot *snapshot) {
+    tw_charge(L, (int64_t)snapshot->count * COPIED_VALUE_COST);
+    tw_snapshot_push(snapshot, L, tw_table_set_mark);
+}
+
+void tw_bot_push_options(tw_room *room, lua_State *L, int index) {
+    if (lua_isnoneornil(L, index)) {
+        lua_pushnil(L);
+        return;
+    }
+    luaL_checktype(L, index, LUA_TTABLE);
+    tw_encode(&room->scratch, L, index, -1);
+    push_copy(L, &room->scratch.snapshot);
+}
+
+// By rank, since a bot may be gone by the time that an action for it runs.
+static tw_script *find_bot(const tw_room *room, lua_Integer rank) {
+    TW_LIST_EACH (link, &room->bots) {
+        if (TW_ITEM(link, tw_script, link)->rank == rank) {
+            return TW_ITEM(link, tw_script, link);
+        }
+    }
+    return NULL;
+}
+
+// Its values are the options and the rank.
+static void start(lua_State *L, void *context) {
+    tw_room *room = context;
+    tw_script *bot = find_bot(room, lua_tointeger(L, -1));
+    if (!bot) {
+        return;
+    }
+    tw_error error;
+    if (!tw_script_compile(bot, &error)) {
+        tw_script_fault(bot, error.message);
+        return;
+    }
+    int64_t rank = bot->rank;
+    if (lua_istable(L, -2)) {
+        tw_domain_push_globals(bot->domain, L);
+        lua_getfield(L, -1, "me");
+        lua_pushvalue(L, -4);
+        lua_setfield(L, -2, "options");
+    }
+    tw_script_run_top_level(bot);
+    tw_scheduler_run_ready(room->scheduler);
+    tw_bus_dispatch(room->bot_buses.built_in, (tw_event){.name = "start", .rank = rank});
+}
+
+void tw_bot_attach(tw_room *room, lua_State *L, tw_player *player, const char *name) {
+    player->bot = tw_script_new(room, tw_bot_path(room, name), player);
+    lua_pushinteger(L, player->bot->rank);
+    tw_scheduler_post(room->scheduler, L, start, room, 2);
+    lua_pushboolean(L, true);
+    tw_player_set_field(L, player, "is_bot");
+    tw_charge(L, ATTACH_COST);
+}
+
+void tw_bot_detach(tw_player *player) {
+    if (player->bot) {
+        tw_script_free(player->bot);
+        player->bot = NULL;
+    }
+}
+
+static int api_send(lua_State *L) {
+    tw_script *bot = tw_api_context(L);
+    tw_room *room = bot->room;
+    tw_scratch *scratch = &room->scratch;
+    const char *name = tw_check_name(L, 1);
+    lua_settop(L, 2);
+    tw_charge(L, SEND_COST);
+    tw_encode(scratch, L, 2, -1);
+    tw_room_warn_left_out(room, &scratch->snapshot, "a bot's input: data");
+    if (bot->sent_on != room->tick) {
+        bot->sent_on = room->tick;
+        bot->sent = 0;
+    }
+    if (++bot->sent > MOST_INPUTS_A_TICK || scratch->text.length > LARGEST_INPUT) {
+        return luaL_error(L, "a bot may send %d inputs a tick, each of up to %d bytes",
+                          MOST_INPUTS_A_TICK, LARGEST_INPUT);
+    }
+    json_t *data = json_loadb(scratch->text.data, scratch->text.length,
+                              JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
+    tw_error error;
+    if (!data) {
+        return luaL_error(L, "input refused: a key holds a NUL");
+    }
+    if (room->config.check_input &&
+        !room->config.check_input(room->config.context, name, data, &error)) {
+        json_decref(data);
+        return luaL_error(L, "input refused: %s", error.message);
+    }
+    tw_records_add(
+        &room->bot_inputs, TW_RECORD_INPUT,
+        json_pack("{s:s,s:s,s:o}", "player", bot->player->id, "name", name, "data", data));
+    return 0;
+}
+
+static int refuse_assignment(lua_State *L) {
+    return luaL_error(L, "view cannot be changed");
+}
+
+void tw_bot_open(tw_script *bot) {
+    static const luaL_Reg functions[] = {{"send", api_send}, {NULL, NULL}};
+    lua_State *L = bot->room->L;
+    tw_api_add(L, functions, bot);
+    lua_newtable(L);
+    lua_pushstring(L, bot->player->id);
+    lua_setfield(L, -2, "id");
+    lua_pushstring(L, bot->player->name);
+    lua_setfield(L, -2, "name");
+    lua_pushinteger(L, bot->player->seat);
+    lua_setfield(L, -2, "seat");
+    lua_newtable(L);
+    lua_setfield(L, -2, "options");
+    lua_setfield(L, -2, "me");
+    lua_newtable(L);
+    lua_pushvalue(L, -1);
+    bot->view = luaL_ref(L, LUA_REGISTRYINDEX);
+    tw_domain_pin(bot->domain, L, "view", refuse_assignment);
+}
+
+// Pops a table, and stores a copy of it, as a client would get it, in the table at `into`.
+static void store_copy(tw_room *room, int into, const char *key) {
+    lua_State *L = room->L;
+    if (!tw_capture(&room->scratch.snapshot, L, -1, room->config.precision)) {
+        tw_room_overflow(room);
+    }
+    lua_pop(L, 1);
+    lua_pushstring(L, key);
+    tw_snapshot_push(&room->scratch.snapshot, L, tw_table_set_mark);
+    lua_rawset(L, into);
+}
+
+void tw_bot_refresh_view(tw_script *bot) {
+    tw_room *room = bot->room;
+    lua_State *L = room->L;
+    if (bot->viewed_turn == room->game_turns) {
+        return;
+    }
+    bot->viewed_turn = room->game_turns;
+    tw_push_ref(L, bot->view);
+    int view = lua_gettop(L);
+    tw_push_ref(L, room->state);
+    store_copy(room, view, "state");
+    tw_push_ref(L, room->privates);
+    lua_getfield(L, -1, bot->player->id);
+    store_copy(room, view, "private");
+    tw_push_ref(L, room->scopes);
+    lua_pushliteral(L, "scopes");
+    lua_newtable(L);
+    size_t count = tw_scopes_find_watched(room, bot->player);
+    for (size_t i = 0; i < count; i++) {
+        lua_getfield(L, -3, room->watched[i]);
+        store_copy(room, lua_gettop(L) - 1, room->watched[i]);
+    }
+    lua_rawset(L, view);
+    lua_settop(L, view - 1);
+}
+
+// Its values are the name, the data and the rank.
+static void deliver_message(lua_State *L, void *context) {
+    tw_room *room = context;
+    tw_event event = {.name = "message", .count = 2, .rank = lua_tointeger(L, -1)};
+    lua_pop(L, 1);
+    lua_pushvalue(L, -2);
+    lua_pushvalue(L, -2);
+    tw_bus_dispatch(room->bot_buses.built_in, event);
+    event.name = lua_tostring(L, -2);
+    event.count = 1;
+    tw_bus_dispatch(room->bot_buses.emitted, event);
+}
+
+void tw_bot_post_message(tw_script *bot, lua_State *L, const char *name, const tw_snapshot *data) {
+    lua_pushstring(L, name);
+    push_copy(L, data);
+    lua_pushinteger(L, bot->rank);
+    tw_scheduler_post(bot->room->scheduler, L, deliver_message, bot->room, 3);
+}

@@ -1,0 +1,59 @@
+#include "room/controls.h"
+
+#include <string.h>
+
+static void set_button(tw_button *button, int64_t tick, bool is_down) {
+    if (button->is_down != is_down) {
+        button->is_down = is_down;
+        *(is_down ? &button->pressed_on : &button->released_on) = tick;
+    }
+}
+
+static int find_key(const tw_controls *controls, const char *code) {
+    for (int i = 0; i < TW_MOST_KEYS; i++) {
+        if (strcmp(controls->keys[i].code, code) == 0) {
+            return i;
+        }
+    }
+    return -1;
+}
+
+static void set_key(tw_controls *controls, int64_t tick, const char *code, bool is_down) {
+    if (!code || !*code || strlen(code) > TW_LONGEST_KEY_CODE) {
+        return;
+    }
+    int found = find_key(controls, code);
+    for (int i = 0; found < 0 && is_down && i < TW_MOST_KEYS; i++) {
+        const tw_button *button = &controls->keys[i].button;
+        if (!button->is_down && button->released_on != tick) {
+            memcpy(controls->keys[i].code, code, strlen(code) + 1);
+            found = i;
+        }
+    }
+    if (found >= 0) {
+        set_button(&controls->keys[found].button, tick, is_down);
+    }
+}
+
+void tw_controls_apply(tw_controls *controls, int64_t tick, const char *name, const json_t *data) {
+    if (strcmp(name, "key") == 0) {
+        set_key(controls, tick, json_string_value(json_object_get(data, "code")),
+                json_is_true(json_object_get(data, "down")));
+    } else if (strcmp(name, "pointer") == 0) {
+        controls->x = json_number_value(json_object_get(data, "x"));
+        controls->y = json_number_value(json_object_get(data, "y"));
+        set_button(&controls->pointer, tick, json_is_true(json_object_get(data, "down")));
+    }
+}
+
+void tw_controls_release(tw_controls *controls, int64_t tick) {
+    for (int i = 0; i < TW_MOST_KEYS; i++) {
+        set_button(&controls->keys[i].button, tick, false);
+    }
+    set_button(&controls->pointer, tick, false);
+}
+
+tw_button tw_controls_key(const tw_controls *controls, const char *code) {
+    int found = find_key(controls, code);
+    return found < 0 ? (tw_button){0} : controls->keys[found].button;
+}

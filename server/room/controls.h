@@ -1,0 +1,35 @@
+// One player's keys and pointer, as scripts poll them. Start from {0}.
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+// More than a keyboard can hold down; further keys are ignored until one is released.
+enum { TW_MOST_KEYS = 32, TW_LONGEST_KEY_CODE = 31 };
+
+// Inputs first arrive in tick 1, so a tick of 0 means never.
+typedef struct {
+    bool is_down;
+    int64_t pressed_on;
+    int64_t released_on;
+} tw_button;
+
+typedef struct {
+    struct {
+        char code[TW_LONGEST_KEY_CODE + 1];
+        tw_button button;
+    } keys[TW_MOST_KEYS];
+    double x;
+    double y;
+    tw_button pointer;
+} tw_controls;
+
+// Takes in a `key` or a `pointer` input, and ignores any other.
+void tw_controls_apply(tw_controls *controls, int64_t tick, const char *name, const json_t *data);
+void tw_controls_release(tw_controls *controls, int64_t tick);
+tw_button tw_controls_key(const tw_controls *controls, const char *code);
+
+static inline bool tw_button_was_pressed(tw_button button, int64_t tick) {
+    return tick > 0 && button.pressed_on == tick;
+}

@@ -1,0 +1,79 @@
+// The room's struct, shared by this part's files. Nothing outside includes this.
+#pragma once
+
+#include "base/index.h"
+#include "base/list.h"
+#include "lua/api/events.h"
+#include "lua/api/values.h"
+#include "lua/sandbox.h"
+#include "room/room.h"
+
+typedef struct tw_player tw_player;
+typedef struct tw_views tw_views;
+
+struct tw_room {
+    tw_room_config config;
+    tw_sandbox *sandbox;
+    lua_State *L;
+    tw_scheduler *scheduler;
+    tw_buses game_buses;
+    tw_buses bot_buses;
+    tw_scratch scratch;
+
+    int64_t tick;
+    int64_t next_tick;
+    int64_t faults;
+    int64_t faults_before; // the step or close that is under way
+    uint64_t game_turns;   // of tasks that can change the state
+    bool is_finishing;
+    char *result;
+    tw_end_reason end_reason;
+
+    // Registry references.
+    int state;
+    int privates; // player id -> table
+    int scopes;   // name -> table
+
+    json_t *files;
+    tw_link scripts; // in their order
+    tw_link bots;
+    tw_link streams;
+    int64_t last_rank;
+    bool has_benched;
+    tw_records requests;   // control records that scripts made, for the next tick
+    tw_records bot_inputs; // likewise
+    tw_records due_requests;
+    tw_records due_bot_inputs;
+
+    tw_player **players; // in join order
+    size_t player_count;
+    size_t player_capacity;
+    tw_index players_by_id;
+    int64_t bots_added;
+    bool is_locked;
+
+    tw_output *outputs;
+    size_t output_count;
+    size_t output_capacity;
+    size_t output_bytes;
+    json_t *warned; // the paths of values that were reported as left out
+
+    tw_views *views;
+    const char **watched; // see scopes.h
+    size_t watched_capacity;
+};
+
+// Runs `body` so that it may raise. False if it did: the caller then ends the room.
+bool tw_room_protect(tw_room *room, void (*body)(tw_room *room, void *argument), void *argument);
+
+// Ends the room as `memory` from anywhere inside a tick: no more script code runs.
+void tw_room_overflow(tw_room *room);
+
+// Runs the handlers of a built-in event, and pops its `count` arguments.
+void tw_room_dispatch(tw_room *room, const char *event, int count);
+
+void tw_views_free(tw_views *views);
+
+static inline void tw_push_ref(lua_State *L, int reference) {
+    lua_rawgeti(L, LUA_REGISTRYINDEX, reference);
+}

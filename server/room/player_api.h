@@ -1,0 +1,15 @@
+// What scripts can do with a player, and sending messages. Everything here may raise.
+#pragma once
+
+#include "room/seats.h"
+
+#define TW_PLAYER_KIND "player"
+
+// Once for a room.
+void tw_player_api_init(tw_room *room);
+
+// Encodes the value at `index` as the data of the messages that follow.
+void tw_message_prepare(tw_room *room, lua_State *L, const char *name, int index);
+
+// Sends the prepared message to a player, or to everyone if that is NULL.
+void tw_message_send(tw_room *room, lua_State *L, const char *name, const tw_player *player);

@@ -1,0 +1,119 @@
+#include "room/record.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/file_entry.h"
+#include "base/nearest.h"
+#include "lua/api/events.h"
+
+typedef enum { NAME, PATH, TEXT, OBJECT } field_kind;
+
+typedef struct {
+    const char *key;
+    field_kind kind;
+    bool is_optional;
+} field_rule;
+
+static const struct {
+    const char *name;
+    field_rule fields[3];
+} types[] = {
+    [TW_RECORD_JOIN] = {"join",
+                        {{"player", NAME, false}, {"name", TEXT, true}, {"claims", OBJECT, true}}},
+    [TW_RECORD_BOT] = {"bot", {{"name", NAME, false}, {"options", OBJECT, true}}},
+    [TW_RECORD_DISCONNECT] = {"disconnect", {{"player", NAME, false}}},
+    [TW_RECORD_RECONNECT] = {"reconnect", {{"player", NAME, false}}},
+    [TW_RECORD_LEAVE] = {"leave", {{"player", NAME, false}}},
+    [TW_RECORD_INPUT] = {"input", {{"player", NAME, false}, {"name", NAME, false}}},
+    [TW_RECORD_EVENT] = {"event", {{"name", NAME, false}}},
+    [TW_RECORD_LOAD] = {"load", {{"script", PATH, false}, {"files", OBJECT, true}}},
+    [TW_RECORD_UNLOAD] = {"unload", {{"script", PATH, false}}},
+    [TW_RECORD_PAUSE] = {"pause", {{"script", PATH, false}}},
+    [TW_RECORD_RESUME] = {"resume", {{"script", PATH, false}}},
+    [TW_RECORD_RELOAD] = {"reload", {{"script", PATH, false}, {"files", OBJECT, true}}},
+    [TW_RECORD_FILE] = {"file", {{"path", PATH, false}, {"content", OBJECT, true}}},
+    [TW_RECORD_HOST] = {"host", {{0}}},
+    [TW_RECORD_CHECK] = {"check", {{"hash", NAME, false}}},
+    [TW_RECORD_END] = {"end", {{"reason", NAME, false}, {"hash", NAME, false}}},
+};
+
+const char *tw_record_type_name(tw_record_type type) {
+    return types[type].name;
+}
+
+// What the value should have been, or NULL if it is right.
+static const char *unmet_need(field_kind kind, const json_t *value) {
+    if (kind == OBJECT) {
+        return json_is_object(value) ? NULL : "an object";
+    }
+    const char *text = json_string_value(value);
+    if (!text || strlen(text) != json_string_length(value)) {
+        return text ? "a string with no NUL" : "a string";
+    }
+    if (kind == NAME && (!*text || strlen(text) > TW_LONGEST_NAME)) {
+        return "a string of 1 to 255 bytes";
+    }
+    return kind == PATH && !tw_is_game_path(text) ? "a path inside the game's folder" : NULL;
+}
+
+bool tw_record_check(tw_record_type type, const json_t *fields, tw_error *error) {
+    for (size_t i = 0; i < TW_COUNT(types[type].fields) && types[type].fields[i].key; i++) {
+        const field_rule *rule = &types[type].fields[i];
+        const json_t *value = json_object_get(fields, rule->key);
+        if (rule->is_optional && (!value || json_is_null(value))) {
+            continue;
+        }
+        const char *need = unmet_need(rule->kind, value);
+        if (need) {
+            return tw_fail(error, "%s: \"%s\" %s %s", types[type].name, rule->key,
+                           value ? "must be" : "is missing; it is", need);
+        }
+    }
+    const char *name = json_string_value(json_object_get(fields, "name"));
+    if (type == TW_RECORD_EVENT && tw_is_built_in_event(name)) {
+        return tw_fail(error, "event: \"%s\" is a built-in event, and cannot be posted", name);
+    }
+    return true;
+}
+
+bool tw_record_from_line(json_t *line, tw_record *record, tw_error *error) {
+    const char *name = json_string_value(json_object_get(line, "type"));
+    if (!name) {
+        return tw_fail(error, "a record is a JSON object with a \"type\"");
+    }
+    for (size_t type = 0; type < TW_COUNT(types); type++) {
+        if (strcmp(name, types[type].name) == 0) {
+            *record = (tw_record){(tw_record_type)type, line};
+            return tw_record_check(record->type, line, error);
+        }
+    }
+    tw_nearest nearest = {.wanted = name};
+    for (size_t type = 0; type < TW_COUNT(types); type++) {
+        tw_nearest_offer(&nearest, types[type].name);
+    }
+    return tw_fail_unknown(error, "type of record", &nearest);
+}
+
+const char *tw_record_text(const tw_record *record, const char *key) {
+    return json_string_value(json_object_get(record->fields, key));
+}
+
+void tw_records_add(tw_records *records, tw_record_type type, json_t *fields) {
+    records->items =
+        tw_grow(records->items, &records->capacity, records->count + 1, sizeof(tw_record));
+    records->items[records->count++] = (tw_record){type, fields};
+}
+
+void tw_records_clear(tw_records *records) {
+    for (size_t i = 0; i < records->count; i++) {
+        json_decref(records->items[i].fields);
+    }
+    records->count = 0;
+}
+
+void tw_records_free(tw_records *records) {
+    tw_records_clear(records);
+    free(records->items);
+    *records = (tw_records){0};
+}

@@ -1,0 +1,194 @@
+// A room's life apart from its ticks: making it, freeing it, and reading it.
+#include "room/room.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "lua/api/tasks.h"
+#include "room/files.h"
+#include "room/outputs.h"
+#include "room/player_api.h"
+
+// Enough for the deepest C code that works on the main stack without checking it.
+enum { MAIN_STACK_SLOTS = 64 };
+
+static const char *const end_reason_names[] = {
+    [TW_END_NONE] = "none",     [TW_END_FINISHED] = "finished",     [TW_END_LIMIT] = "limit",
+    [TW_END_IDLE] = "idle",     [TW_END_EMPTY] = "empty",           [TW_END_CLOSED] = "closed",
+    [TW_END_MEMORY] = "memory", [TW_END_UNFINISHED] = "unfinished", [TW_END_STALLED] = "stalled"};
+
+const char *tw_end_reason_name(tw_end_reason reason) {
+    return end_reason_names[reason];
+}
+
+tw_end_reason tw_end_reason_named(const char *name) {
+    for (size_t reason = 0; reason < TW_COUNT(end_reason_names); reason++) {
+        if (strcmp(name, end_reason_names[reason]) == 0) {
+            return (tw_end_reason)reason;
+        }
+    }
+    return TW_END_NONE;
+}
+
+typedef struct {
+    void (*body)(tw_room *room, void *argument);
+    void *argument;
+} protected_call;
+
+static int enter_protected(lua_State *L) {
+    const protected_call *call = lua_touserdata(L, 1);
+    luaL_checkstack(L, MAIN_STACK_SLOTS, NULL);
+    call->body(tw_sandbox_context(L), call->argument);
+    return 0;
+}
+
+bool tw_room_protect(tw_room *room, void (*body)(tw_room *room, void *argument), void *argument) {
+    // enter_protected stays at the bottom of the stack: making a function could raise.
+    protected_call call = {body, argument};
+    lua_pushvalue(room->L, 1);
+    lua_pushlightuserdata(room->L, &call);
+    int status = lua_pcall(room->L, 1, 0, 0);
+    lua_settop(room->L, 1);
+    return status == LUA_OK;
+}
+
+void tw_room_overflow(tw_room *room) {
+    tw_sandbox_abort(room->sandbox, TW_ABORT_MEMORY);
+}
+
+static double read_seconds(void *context) {
+    const tw_room *room = context;
+    return tw_step_seconds(room->config.step, room->tick);
+}
+
+static int new_root(lua_State *L) {
+    lua_newtable(L);
+    return luaL_ref(L, LUA_REGISTRYINDEX);
+}
+
+typedef struct {
+    tw_error *error;
+    bool compiled;
+} set_up_result;
+
+static void set_up(tw_room *room, void *argument) {
+    set_up_result *result = argument;
+    lua_State *L = room->L;
+    tw_scheduler *scheduler = tw_scheduler_new(L, room->config.step, &tw_script_runner);
+    room->scheduler = scheduler;
+    room->game_buses.scheduler = room->bot_buses.scheduler = scheduler;
+    room->game_buses.built_in = tw_bus_new(scheduler);
+    room->game_buses.emitted = tw_bus_new(scheduler);
+    room->game_buses.inputs = tw_bus_new(scheduler);
+    room->bot_buses.built_in = tw_bus_new(scheduler);
+    room->bot_buses.emitted = tw_bus_new(scheduler);
+    room->state = new_root(L);
+    room->privates = new_root(L);
+    room->scopes = new_root(L);
+    tw_tasks_init(L, scheduler);
+    tw_events_init(L);
+    tw_player_api_init(room);
+    for (size_t i = 0; i < json_array_size(room->config.scripts); i++) {
+        const char *path = json_string_value(json_array_get(room->config.scripts, i));
+        if (!tw_script_compile(tw_script_new(room, path, NULL), result->error)) {
+            return;
+        }
+    }
+    result->compiled = true;
+}
+
+tw_room *tw_room_new(const tw_room_config *config, tw_error *error) {
+    tw_room *room = tw_alloc(sizeof *room);
+    *room = (tw_room){.config = *config, .tick = -1, .game_turns = 1};
+    room->files = config->files ? json_copy(config->files) : json_object();
+    tw_list_init(&room->scripts);
+    tw_list_init(&room->bots);
+    tw_list_init(&room->streams);
+    room->sandbox =
+        tw_sandbox_new(&(tw_sandbox_config){.memory_limit = config->memory_limit,
+                                            .instruction_limit = config->instruction_limit,
+                                            .interrupt = config->interrupt,
+                                            .context = room,
+                                            .seconds = read_seconds,
+                                            .read_source = tw_room_read_source});
+    set_up_result result = {.error = error};
+    tw_error_set(error, "the game's scripts do not fit in its memory limit (limits.memory_mb)");
+    if (room->sandbox) {
+        room->L = tw_sandbox_main(room->sandbox);
+        lua_pushcfunction(room->L, enter_protected);
+        tw_room_protect(room, set_up, &result);
+        tw_scratch_free(&room->scratch);
+    }
+    if (!result.compiled) {
+        tw_room_free(room);
+        return NULL;
+    }
+    return room;
+}
+
+bool tw_room_check_source(const char *path, tw_fetch_file *fetch, void *context, tw_error *error) {
+    json_t *scripts = json_pack("[s]", path);
+    tw_room_config config = {.step = {1, 1000},
+                             .scripts = scripts,
+                             .seed = "",
+                             .instruction_limit = INT32_MAX,
+                             .memory_limit = (size_t)1 << 30,
+                             .fetch = fetch,
+                             .context = context};
+    tw_room *room = tw_room_new(&config, error);
+    bool compiled = room != NULL;
+    tw_room_free(room);
+    json_decref(scripts);
+    return compiled;
+}
+
+void tw_room_free(tw_room *room) {
+    if (!room) {
+        return;
+    }
+    tw_scheduler_free(room->scheduler);
+    if (room->sandbox) {
+        tw_sandbox_free(room->sandbox);
+    }
+    tw_scripts_free(room);
+    tw_scratch_free(&room->scratch);
+    tw_records_free(&room->requests);
+    tw_records_free(&room->bot_inputs);
+    tw_records_free(&room->due_requests);
+    tw_records_free(&room->due_bot_inputs);
+    tw_index_free(&room->players_by_id);
+    tw_room_clear_outputs(room);
+    tw_views_free(room->views);
+    json_decref(room->files);
+    json_decref(room->warned);
+    free(room->players);
+    free(room->outputs);
+    free(room->watched);
+    free(room->result);
+    free(room);
+}
+
+int64_t tw_room_tick(const tw_room *room) {
+    return room->tick;
+}
+
+int64_t tw_room_next_tick(const tw_room *room) {
+    return room->end_reason == TW_END_NONE ? room->next_tick : TW_NEVER;
+}
+
+tw_end_reason tw_room_end_reason(const tw_room *room) {
+    return room->end_reason;
+}
+
+const char *tw_room_result(const tw_room *room) {
+    return room->result && !tw_end_is_abort(room->end_reason) ? room->result : "null";
+}
+
+int64_t tw_room_faults(const tw_room *room) {
+    return room->faults;
+}
+
+void tw_room_set_memory_limit(tw_room *room, size_t limit) {
+    room->config.memory_limit = limit;
+    tw_sandbox_set_memory_limit(room->sandbox, limit);
+}

@@ -1,0 +1,57 @@
+// A room's scripts, bots' included: loading, pausing, reloading, and what an overrun costs them.
+// Functions that run or make Lua values are for use inside tw_room_protect.
+#pragma once
+
+#include "room/internal.h"
+
+// One version of a script: a reload makes a new one.
+typedef struct {
+    tw_room *room;
+    tw_link link; // among the room's scripts, or its bots
+    char *path;
+    int64_t rank;
+    tw_owner *owner;
+    tw_domain *domain;
+    int top_level; // a reference, from compiling until it runs
+
+    bool is_paused;
+    bool is_benched; // for the rest of this tick
+    int overruns;    // in a row, ending with last_overrun
+    int64_t last_overrun;
+
+    tw_player *player; // the seat that a bot plays; NULL for the game's own scripts
+    int view;          // a bot's reference to its `view`
+    uint64_t viewed_turn;
+    int sent; // inputs, in the tick sent_on
+    int64_t sent_on;
+} tw_script;
+
+// How the scheduler runs a room's tasks.
+extern const tw_runner tw_script_runner;
+
+// Adds a script that has no code yet. Never raises.
+tw_script *tw_script_new(tw_room *room, const char *path, tw_player *bot_of);
+void tw_script_free(tw_script *script);
+
+// Gives it its globals and compiles its file.
+bool tw_script_compile(tw_script *script, tw_error *error);
+
+// Runs its top level up to the first wait.
+tw_outcome tw_script_run_top_level(tw_script *script);
+
+// Reports an error that no task raised as a fault of the script.
+void tw_script_fault(tw_script *script, const char *text);
+
+tw_script *tw_script_running(const tw_room *room);
+
+// Among the game's own scripts; NULL if it is not loaded.
+tw_script *tw_script_find(const tw_room *room, const char *path);
+
+// Applies a load, unload, pause, resume or reload. Other records are ignored.
+void tw_scripts_control(tw_room *room, const tw_record *record);
+
+// Gives every script a full budget, and brings back those that sat out the last tick.
+void tw_scripts_refill(tw_room *room);
+
+// For a room that is being freed: touches no Lua value.
+void tw_scripts_free(tw_room *room);

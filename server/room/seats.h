@@ -1,0 +1,45 @@
+// Who sits in a room, and the outside events that concern them. Everything here may raise.
+#pragma once
+
+#include "room/controls.h"
+#include "room/scripts.h"
+
+// A player is a Lua userdata, which scripts may keep after its seat is gone. Its user values:
+enum {
+    TW_PLAYER_FIELDS = 1, // what `player.x` reads
+    TW_PLAYER_WATCHED,    // scope name -> true
+};
+
+struct tw_player {
+    int anchor; // LUA_NOREF once its seat is gone
+    int seat;
+    bool is_connected;
+    bool has_client;
+    tw_script *bot;
+    tw_controls controls;
+    const char *name; // as it joined; lies behind the id
+    char id[];
+};
+
+bool tw_player_is_seated(const tw_player *player);
+tw_player *tw_seats_find(const tw_room *room, const char *id);
+bool tw_seats_are_full(const tw_room *room);
+
+// Seats a new player, and pushes it.
+tw_player *tw_seats_add(tw_room *room, lua_State *L, const char *id, const char *name);
+
+// Frees the seat, and pushes the player that had it.
+void tw_seats_remove(tw_room *room, lua_State *L, tw_player *player);
+
+// Pops a value into a field of a seated player.
+void tw_player_set_field(lua_State *L, const tw_player *player, const char *key);
+
+// Actions (sim/scheduler.h) that run the room's `join` and `leave` handlers for one player.
+tw_action tw_seats_announce_join;
+tw_action tw_seats_announce_leave;
+
+// Updates keys and pointers from records, before any task of the tick runs.
+void tw_seats_poll(tw_room *room, const tw_records *records);
+
+// Handles the outside events among the records, in order.
+void tw_seats_deliver(tw_room *room, const tw_records *records);
