@@ -5,7 +5,7 @@
 #include "lua/sandbox/identity.h"
 #include "lua/sandbox/libraries.h"
 
-enum { CATCH_COST = 20, ERROR_COST = 100, CONVERT_COST = 10 };
+enum { CATCH_COST = 20, CONVERT_COST = 10 };
 
 // Scripts share the metatables of handles, so those stay hidden.
 static int get_metatable(lua_State *L) {
@@ -75,11 +75,6 @@ static int protected_call(lua_State *L) {
     return tw_call_replaced(L);
 }
 
-static int raise_error(lua_State *L) {
-    tw_spend(L, ERROR_COST);
-    return tw_call_replaced(L);
-}
-
 static int select_arguments(lua_State *L) {
     tw_spend(L, lua_gettop(L) / 2);
     return tw_call_replaced(L);
@@ -110,7 +105,6 @@ void tw_push_base_library(lua_State *L) {
         "rawset",   "select", "setmetatable", "tonumber", "type",  "warn",     "xpcall", NULL,
     };
     static const luaL_Reg replaced[] = {
-        {"error", raise_error},
         {"pcall", protected_call},
         {"rawset", raw_set},
         {"select", select_arguments},

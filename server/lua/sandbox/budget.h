@@ -10,6 +10,12 @@
 // Bytes that one instruction pays for: when they are copied in bulk, or looked at one by one.
 enum { TW_COPIED_BYTES = 32, TW_SCANNED_BYTES = 2 };
 
+// The limit, kept clear of overflow.
+static inline int64_t tw_full_budget(const tw_sandbox *sandbox) {
+    int64_t limit = sandbox->config.instruction_limit;
+    return limit < INT64_MAX / 2 ? limit : INT64_MAX / 2;
+}
+
 _Noreturn void tw_cut_turn(tw_turn *turn);
 
 // tw_charge for hot paths: it leaves the interrupt to the hook.

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "lua/sandbox/budget.h"
 #include "lua/sandbox/libraries.h"
 
 tw_domain *tw_domain_new(tw_sandbox *sandbox, tw_random *random) {
@@ -14,7 +15,7 @@ tw_domain *tw_domain_new(tw_sandbox *sandbox, tw_random *random) {
     *domain = (tw_domain){
         .sandbox = sandbox,
         .random = random,
-        .budget = sandbox->config.instruction_limit,
+        .budget = tw_full_budget(sandbox),
         .refills = sandbox->refills,
         .globals = globals,
         .string_metatable = string_metatable,

@@ -7,7 +7,7 @@
 #include "lua/sandbox/key_order.h"
 
 // Enough for an endless recursion to reach Lua's "stack overflow" whatever the limit is.
-#define CEILING_SLACK ((size_t)96 << 20)
+#define CEILING_SLACK ((size_t)128 << 20)
 enum { CEILING_FACTOR = 3 };
 
 void tw_sandbox_set_memory_limit(tw_sandbox *sandbox, size_t limit) {

@@ -15,6 +15,8 @@ enum {
     TW_TABLE_HAS_ORDER = 1 << 2,
     TW_TABLE_GROWS = 1 << 3,   // it has gained keys between traversals
     TW_TABLE_GLOBALS = 1 << 4, // its metatable is the sandbox's: see globals.c
+    TW_TABLE_ONE_SCAN = 1 << 5,
+    TW_TABLE_SCANS = 3 << 5, // how many traversals it has had without an order
 
     // Threads leave TW_TABLE_HAS_ORDER's bit alone: a block's type is not known when it is freed.
     TW_THREAD_TASK = 1 << 0,

@@ -5,7 +5,7 @@
 #include "lua/sandbox/libraries.h"
 
 enum { TABLE = 1, KEY, ANCHORS };
-enum { STEP_COST = 8, START_COST = 40, LEAST_SPARE_SLOTS = 8 };
+enum { STEP_COST = 8, START_COST = 40, LEAST_SPARE_SLOTS = 8, MOST_SCANNED_KEYS = 8 };
 
 // Weak keys: a table to its anchors.
 #define ANCHORS_BY_TABLE lua_upvalueindex(1)
@@ -119,6 +119,36 @@ static int step_in_sequence(lua_State *L, const tw_order *order, const tw_key *k
     return lua_rawgeti(L, TABLE, last + 1) != LUA_TNIL ? 2 : 0;
 }
 
+// Most small tables are traversed once or twice, and for those a scan at every step is cheaper than
+// an order. Returns 0 if this is not such a table.
+static int step_by_scanning(lua_State *L, tw_header *header, const tw_key *key) {
+    enum { BEST_KEY = KEY + 1, BEST_VALUE };
+    if ((*header & TW_TABLE_SCANS) == TW_TABLE_SCANS) {
+        return 0;
+    }
+    *header += key ? 0 : TW_TABLE_ONE_SCAN;
+    tw_key best;
+    bool found = false;
+    lua_settop(L, BEST_VALUE + 1);
+    for (int count = 1; lua_next(L, TABLE); count++) {
+        tw_key candidate;
+        if (count > MOST_SCANNED_KEYS || !tw_key_read(L, -2, &candidate) ||
+            candidate.kind == TW_KEY_INTEGER) { // perhaps a sequence, whose order costs little
+            lua_settop(L, KEY);
+            return 0;
+        }
+        if ((!key || tw_key_compare(&candidate, key) > 0) &&
+            (!found || tw_key_compare(&candidate, &best) < 0)) {
+            best = candidate;
+            found = true;
+            lua_copy(L, -2, BEST_KEY);
+            lua_copy(L, -1, BEST_VALUE);
+        }
+        lua_pop(L, 1);
+    }
+    return found ? 2 : 1;
+}
+
 static int next(lua_State *L) {
     luaL_checktype(L, TABLE, LUA_TTABLE);
     if (lua_gettop(L) != KEY) {
@@ -133,6 +163,10 @@ static int next(lua_State *L) {
     const void *table = lua_topointer(L, TABLE);
     tw_order *order = tw_order_of(table);
     if (!order) {
+        int results = step_by_scanning(L, tw_header_of(table), key);
+        if (results > 0) {
+            return results;
+        }
         order = build_order(L, table, true);
     }
     if (!order->anchors) {

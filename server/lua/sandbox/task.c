@@ -102,7 +102,7 @@ static void use_strings_of(const tw_domain *domain) {
 static void refill_if_due(tw_domain *domain) {
     if (domain->refills != domain->sandbox->refills) {
         domain->refills = domain->sandbox->refills;
-        domain->budget = domain->sandbox->config.instruction_limit;
+        domain->budget = tw_full_budget(domain->sandbox);
         domain->time_was_read = false;
     }
 }

@@ -25,17 +25,43 @@ typedef struct {
 
 enum { TYPE_BITS = 15, INTEGER_TAG = LUA_TNUMBER, FLOAT_TAG = LUA_TNUMBER | 16, MODE_EVENT = 3 };
 
+enum {
+    TABLE_COST = 20,
+    CLOSURE_COST = 10,
+    NEW_INDEX_COST = 8,
+    NEW_KEY_COST = 16,
+    INTEGER_TEXT_COST = 40,
+    FLOAT_TEXT_COST = 80,
+    ERROR_COST = 200,
+};
+
 const value *luaH_get(void *table, const value *key);
 const value *luaH_getint(void *table, lua_Integer key);
 unsigned luaH_realasize(const void *table);
 
-// Declares both names of a wrapped function, and begins the replacement.
-#define WRAP(type, name, ...)                                                                      \
-    type __real_##name(__VA_ARGS__);                                                               \
+// Both begin a function's replacement. WRAP declares the original as well.
+#define REPLACE(type, name, ...)                                                                   \
     type __wrap_##name(__VA_ARGS__);                                                               \
     type __wrap_##name(__VA_ARGS__)
+#define WRAP(type, name, ...)                                                                      \
+    type __real_##name(__VA_ARGS__);                                                               \
+    REPLACE(type, name, __VA_ARGS__)
 
-static tw_sandbox *owner_of(lua_State *L);
+lua_Alloc __real_lua_getallocf(lua_State *L, void **context);
+void __real_luaH_setint(lua_State *L, void *table, lua_Integer key, value *stored);
+
+static tw_sandbox *owner_of(lua_State *L) {
+    void *context;
+    return __real_lua_getallocf(L, &context) == tw_allocate ? context : NULL;
+}
+
+// This cannot end the turn, in the middle of an instruction. The hook's next call does.
+static void take_from_budget(lua_State *L, int64_t instructions) {
+    const tw_sandbox *sandbox = owner_of(L);
+    if (sandbox && sandbox->turn) {
+        sandbox->turn->domain->budget -= instructions;
+    }
+}
 
 static bool is_nil(const value *slot) {
     return (slot->tag & TYPE_BITS) == LUA_TNIL;
@@ -43,17 +69,12 @@ static bool is_nil(const value *slot) {
 
 // Memory. Lua collects and tries again when an allocation fails, but its string buffers do not.
 
-WRAP(lua_Alloc, lua_getallocf, lua_State *L, void **context) {
+REPLACE(lua_Alloc, lua_getallocf, lua_State *L, void **context) {
     if (!context || !owner_of(L)) {
         return __real_lua_getallocf(L, context);
     }
     *context = L;
     return tw_allocate_collecting;
-}
-
-static tw_sandbox *owner_of(lua_State *L) {
-    void *context;
-    return __real_lua_getallocf(L, &context) == tw_allocate ? context : NULL;
 }
 
 WRAP(void, luaC_fullgc, lua_State *L, int is_emergency) {
@@ -96,7 +117,7 @@ static bool holds(const probe *in, lua_Unsigned key) {
                                          : luaH_getint(in->table, (lua_Integer)key));
 }
 
-WRAP(lua_Unsigned, luaH_getn, void *table) {
+REPLACE(lua_Unsigned, luaH_getn, void *table) {
     probe in = {table, luaH_getint(table, 1), luaH_realasize(table)};
     lua_Unsigned present = 0;
     lua_Unsigned absent = 1;
@@ -112,8 +133,6 @@ WRAP(lua_Unsigned, luaH_getn, void *table) {
 
 // Every store that gives a table a new key passes one of these three, and its cached order learns
 // of the key. Nothing is allocated: the anchors have the room, and being weak they need no barrier.
-
-void __real_luaH_setint(lua_State *L, void *table, lua_Integer key, value *stored);
 
 static bool is_ordered(lua_State *L, const void *table) {
     return owner_of(L) && tw_order_of(table);
@@ -133,9 +152,12 @@ static void note_new_key(lua_State *L, const void *table, value key) {
 
 WRAP(void, luaH_finishset, lua_State *L, void *table, const value *key, const value *slot,
      value *stored) {
-    bool is_new = is_ordered(L, table) && is_nil(slot) && !is_nil(stored);
+    const tw_sandbox *sandbox = is_nil(slot) && !is_nil(stored) ? owner_of(L) : NULL;
     __real_luaH_finishset(L, table, key, slot, stored);
-    if (is_new) {
+    if (sandbox && sandbox->turn) {
+        sandbox->turn->domain->budget -= key->tag == INTEGER_TAG ? NEW_INDEX_COST : NEW_KEY_COST;
+    }
+    if (sandbox && tw_order_of(table)) {
         note_new_key(L, table, *key);
     }
 }
@@ -148,8 +170,7 @@ WRAP(void, luaH_set, lua_State *L, void *table, const value *key, value *stored)
     }
 }
 
-void __wrap_luaH_setint(lua_State *L, void *table, lua_Integer key, value *stored);
-void __wrap_luaH_setint(lua_State *L, void *table, lua_Integer key, value *stored) {
+REPLACE(void, luaH_setint, lua_State *L, void *table, lua_Integer key, value *stored) {
     bool is_new = is_ordered(L, table) && is_nil(luaH_getint(table, key)) && !is_nil(stored);
     __real_luaH_setint(L, table, key, stored);
     if (is_new) {
@@ -167,23 +188,22 @@ WRAP(void, lua_pushcclosure, lua_State *L, lua_CFunction function, int upvalues)
     __real_lua_pushcclosure(L, function, upvalues);
 }
 
-// Numbers, and instructions that cost far more than one. These cannot end the turn, in the middle
-// of an instruction; the hook's next call does.
+// Instructions that take far longer than most.
 
-static void take_from_budget(lua_State *L, int64_t instructions) {
-    const tw_sandbox *sandbox = owner_of(L);
-    if (sandbox && sandbox->turn) {
-        sandbox->turn->domain->budget -= instructions;
-    }
+WRAP(void *, luaH_new, lua_State *L) {
+    take_from_budget(L, TABLE_COST);
+    return __real_luaH_new(L);
 }
 
-WRAP(void, luaO_tostring, lua_State *L, value *number) {
-    enum { INTEGER_COST = 20, FLOAT_COST = 80 };
-    take_from_budget(L, number->tag == FLOAT_TAG ? FLOAT_COST : INTEGER_COST);
-    if (number->tag == FLOAT_TAG && isnan(number->number)) {
-        number->number = NAN; // processors disagree on its sign
-    }
-    __real_luaO_tostring(L, number);
+// C code makes tables for caches and watchers too, so it pays by tw_charge alone.
+WRAP(void, lua_createtable, lua_State *L, int array_size, int hash_size) {
+    take_from_budget(L, -TABLE_COST);
+    __real_lua_createtable(L, array_size, hash_size);
+}
+
+WRAP(void *, luaF_newLclosure, lua_State *L, int upvalues) {
+    take_from_budget(L, CLOSURE_COST);
+    return __real_luaF_newLclosure(L, upvalues);
 }
 
 // Called for the long results of `..`.
@@ -192,6 +212,21 @@ WRAP(void *, luaS_createlngstrobj, lua_State *L, size_t length) {
     return __real_luaS_createlngstrobj(L, length);
 }
 
-WRAP(double, pow, double base, double exponent) {
+WRAP(void, luaD_throw, lua_State *L, int status) {
+    take_from_budget(L, ERROR_COST);
+    __real_luaD_throw(L, status);
+}
+
+// Numbers.
+
+WRAP(void, luaO_tostring, lua_State *L, value *number) {
+    take_from_budget(L, number->tag == FLOAT_TAG ? FLOAT_TEXT_COST : INTEGER_TEXT_COST);
+    if (number->tag == FLOAT_TAG && isnan(number->number)) {
+        number->number = NAN; // processors disagree on its sign
+    }
+    __real_luaO_tostring(L, number);
+}
+
+REPLACE(double, pow, double base, double exponent) {
     return tw_power(base, exponent);
 }

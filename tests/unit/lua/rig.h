@@ -47,4 +47,9 @@ const char *rig_eval(rig *r, const char *source);
 void rig_check(const char *source);
 
 void add_agreement_tests(SRunner *runner);
+void add_budget_tests(SRunner *runner);
+void add_library_tests(SRunner *runner);
+void add_memory_tests(SRunner *runner);
+void add_order_tests(SRunner *runner);
 void add_task_tests(SRunner *runner);
+void add_wrap_tests(SRunner *runner);
