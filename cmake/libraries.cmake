@@ -16,3 +16,12 @@ set_target_properties(lua_static PROPERTIES
   IMPORTED_LOCATION ${LUA_ARCHIVE}
   INTERFACE_INCLUDE_DIRECTORIES "${lua_INCLUDE_DIRS}"
   INTERFACE_LINK_LIBRARIES "m;${CMAKE_DL_LIBS}")
+
+# The static archive, of which only the image reader is linked.
+pkg_check_modules(stb REQUIRED stb)
+find_library(STB_ARCHIVE libstb.a HINTS ${stb_LIBDIR} REQUIRED)
+add_library(stb STATIC IMPORTED)
+set_target_properties(stb PROPERTIES
+  IMPORTED_LOCATION ${STB_ARCHIVE}
+  INTERFACE_INCLUDE_DIRECTORIES "${stb_INCLUDE_DIRS}"
+  INTERFACE_LINK_LIBRARIES m)

@@ -1,8 +1,9 @@
 // A file of a game as a recording holds it and a room receives it. An entry is one of
 //
-//     {"text": "..."}    well-formed UTF-8
-//     {"hex": "..."}     any other bytes
-//     null               looked for, and not there
+//     {"text": "..."}                well-formed UTF-8
+//     {"hex": "..."}                 any other bytes
+//     {"width": 16, "height": 16}    an image, of which a room knows only the size
+//     null                           looked for, and not there
 #pragma once
 
 #include <jansson.h>

@@ -1,4 +1,4 @@
 tw_part(game
-  SOURCES file.c game.c schema.c settings.c
+  SOURCES file.c game.c image.c schema.c settings.c
   PUBLIC tw_base
-  PRIVATE Threads::Threads)
+  PRIVATE Threads::Threads stb)

@@ -10,6 +10,7 @@
 #include "base/file_entry.h"
 #include "base/text.h"
 #include "game/file.h"
+#include "game/image.h"
 
 // A game outlives its rooms, and their scripts choose what to look for.
 enum { MOST_CACHED_FILES = 10000 };
@@ -61,7 +62,8 @@ static json_t *read_entry(const tw_game *game, const char *path, tw_error *error
     } else if (!is_inside(game->folder, real)) {
         tw_error_set(error, "%s: is a link that leads out of the game's folder", joined);
     } else if (tw_read_file(real, &bytes, error)) {
-        entry = tw_file_entry_new(bytes.data, bytes.length);
+        entry = tw_is_image_path(path) ? tw_image_entry(&bytes)
+                                       : tw_file_entry_new(bytes.data, bytes.length);
     }
     tw_buffer_free(&bytes);
     free(real);

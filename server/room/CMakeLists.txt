@@ -1,10 +1,14 @@
 tw_part(room
   SOURCES
     bots.c
+    colliders.c
+    collisions.c
     controls.c
+    display.c
     files.c
     hash.c
     outputs.c
+    overlap.c
     player_api.c
     record.c
     room.c
@@ -16,4 +20,4 @@ tw_part(room
     tick.c
     view.c
   PUBLIC tw_base tw_state
-  PRIVATE tw_lua)
+  PRIVATE tw_lua PkgConfig::sleef)

@@ -8,6 +8,7 @@
 #include "lua/sandbox.h"
 #include "room/room.h"
 
+typedef struct tw_collisions tw_collisions;
 typedef struct tw_player tw_player;
 typedef struct tw_views tw_views;
 
@@ -24,7 +25,7 @@ struct tw_room {
     int64_t next_tick;
     int64_t faults;
     int64_t faults_before; // the step or close that is under way
-    uint64_t game_turns;   // of tasks that can change the state
+    uint64_t game_turns;   // goes up whenever the state may have changed
     bool is_finishing;
     char *result;
     tw_end_reason end_reason;
@@ -58,6 +59,8 @@ struct tw_room {
     size_t output_bytes;
     json_t *warned; // the paths of values that were reported as left out
 
+    int64_t text_began; // the tick that last emptied the text layer
+    tw_collisions *collisions;
     tw_views *views;
     const char **watched; // see scopes.h
     size_t watched_capacity;
@@ -72,6 +75,8 @@ void tw_room_overflow(tw_room *room);
 // Runs the handlers of a built-in event, and pops its `count` arguments.
 void tw_room_dispatch(tw_room *room, const char *event, int count);
 
+// For tw_room_free; each takes NULL.
+void tw_collisions_free(tw_collisions *collisions);
 void tw_views_free(tw_views *views);
 
 static inline void tw_push_ref(lua_State *L, int reference) {

@@ -99,7 +99,7 @@ static void set_up(tw_room *room, void *argument) {
 
 tw_room *tw_room_new(const tw_room_config *config, tw_error *error) {
     tw_room *room = tw_alloc(sizeof *room);
-    *room = (tw_room){.config = *config, .tick = -1, .game_turns = 1};
+    *room = (tw_room){.config = *config, .tick = -1, .text_began = -1, .game_turns = 1};
     room->files = config->files ? json_copy(config->files) : json_object();
     tw_list_init(&room->scripts);
     tw_list_init(&room->bots);
@@ -158,6 +158,7 @@ void tw_room_free(tw_room *room) {
     tw_records_free(&room->due_bot_inputs);
     tw_index_free(&room->players_by_id);
     tw_room_clear_outputs(room);
+    tw_collisions_free(room->collisions);
     tw_views_free(room->views);
     json_decref(room->files);
     json_decref(room->warned);

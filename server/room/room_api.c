@@ -6,6 +6,7 @@
 #include "base/file_entry.h"
 #include "lua/api/tasks.h"
 #include "room/bots.h"
+#include "room/display.h"
 #include "room/files.h"
 #include "room/outputs.h"
 #include "room/player_api.h"
@@ -205,6 +206,7 @@ void tw_room_api_open(tw_script *script) {
         tw_bot_open(script);
     } else {
         tw_scopes_open(room);
+        tw_display_open(room);
         tw_push_ref(L, room->state);
         tw_domain_pin(script->domain, L, "state", tw_replace_contents);
     }

@@ -103,6 +103,7 @@ tw_player *tw_seats_add(tw_room *room, lua_State *L, const char *id, const char 
 
 void tw_seats_remove(tw_room *room, lua_State *L, tw_player *player) {
     tw_bot_detach(player);
+    room->game_turns++;
     set_connected(L, player, false);
     tw_controls_release(&player->controls, room->tick);
     tw_push_ref(L, room->privates);

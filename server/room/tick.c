@@ -2,6 +2,8 @@
 // it, and a change to it changes every recording.
 #include <assert.h>
 
+#include "room/collisions.h"
+#include "room/display.h"
 #include "room/outputs.h"
 #include "room/seats.h"
 #include "sim/timer.h"
@@ -11,8 +13,11 @@ void tw_room_dispatch(tw_room *room, const char *event, int count) {
 }
 
 static void run_frame(tw_room *room, double dt) {
-    lua_pushnumber(room->L, dt);
-    tw_room_dispatch(room, "frame", 1);
+    if (tw_bus_is_heard(room->game_buses.built_in, "frame")) {
+        tw_display_begin_text(room, room->L);
+        lua_pushnumber(room->L, dt);
+        tw_room_dispatch(room, "frame", 1);
+    }
 }
 
 static void run_first_tick(tw_room *room) {
@@ -66,6 +71,8 @@ static void run_later_tick(tw_room *room, const tw_records *records) {
     tw_seats_deliver(room, &room->due_bot_inputs);
     // 4.
     run_tick_handlers(room, dt);
+    // 5.
+    tw_collisions_run(room);
     // 6.
     run_frame(room, dt);
     // 7. Step 8, publishing, is up to whoever watches (view.h).
@@ -86,7 +93,8 @@ static int64_t find_next_tick(tw_room *room) {
     bool is_busy = tw_bus_is_heard(room->game_buses.built_in, "tick") ||
                    tw_bus_is_heard(room->game_buses.built_in, "frame") ||
                    tw_bus_is_heard(room->bot_buses.built_in, "tick") || room->has_benched ||
-                   room->requests.count > 0 || room->bot_inputs.count > 0;
+                   room->requests.count > 0 || room->bot_inputs.count > 0 ||
+                   tw_collisions_are_due(room);
     if (is_busy && room->tick < tw_step_last_tick(room->config.step)) {
         return room->tick + 1;
     }

@@ -1,0 +1,11 @@
+// Step 5 of a tick: finds the sprites that began or ceased to overlap, and runs their handlers.
+// Sprites are plain tables, so nothing says when one moved: they are all read again after any game
+// code has run. While nobody listens, none of this is done. Protected.
+#pragma once
+
+#include "room/internal.h"
+
+void tw_collisions_run(tw_room *room);
+
+// Whether the next tick could find something new.
+bool tw_collisions_are_due(tw_room *room);
