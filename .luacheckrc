@@ -1,5 +1,5 @@
 std = "lua54+tickwork"
-max_line_length = 110
+max_line_length = 120
 exclude_files = { "build/**", "**/node_modules/**" }
 
 stds.tickwork = {
@@ -11,3 +11,6 @@ stds.tickwork = {
     math = { fields = { "atan2", "pow" } },
   },
 }
+
+files["**/bots/*.lua"] = { read_globals = { "me", "send", "view" } }
+files["**/*_test.lua"] = { read_globals = { "test" } }

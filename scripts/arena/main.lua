@@ -1,0 +1,132 @@
+-- Collect the most coins before time runs out. The first to win two rounds wins the match.
+-- Steer with the arrow keys, WASD or the pointer; a program can send `move` {x, y} instead.
+
+local WIDTH, HEIGHT, TOP = 800, 600, 60
+local SPEED, RADIUS, COINS = 240, 16, 12
+local ROUND_SECONDS, ROUNDS_TO_WIN = 20, 2
+local COLOURS = { "#4cc9f0", "#f72585", "#80ed99", "#ff9f1c", "#b8a1ff", "#ff6b6b", "#2ec4b6", "#f8f9fa" }
+
+state.players = state.players or {}
+state.round = state.round or 0
+
+local function clamp(value, low, high) return math.max(low, math.min(high, value)) end
+local function body_of(player) return sprite("player:" .. player.id) end
+
+local function scatter(thing)
+  thing.x, thing.y = math.random(30, WIDTH - 30), math.random(TOP + 30, HEIGHT - 30)
+end
+
+local function announce(text)
+  sprite("banner", { text = text, x = WIDTH / 2, y = HEIGHT / 2, h = 56, layer = 3 })
+end
+
+on("join", function(player)
+  local colour = COLOURS[player.seat]
+  state.players[player.id] = { name = player.name, coins = 0, wins = 0 }
+  scatter(sprite("player:" .. player.id,
+    { shape = "circle", w = 2 * RADIUS, tint = colour, collider = "circle", layer = 1, player = player.id }))
+  sprite("label:" .. player.id, { h = 14, tint = colour, layer = 2 })
+end)
+
+on("leave", function(player)
+  state.players[player.id] = nil
+  remove_sprite("player:" .. player.id)
+  remove_sprite("label:" .. player.id)
+end)
+
+-- A bot keeps a dropped player in the game until they are back.
+on("disconnect", function(player) player:set_bot("greedy") end)
+on("reconnect", function(player)
+  player:set_bot(nil)
+  player.private.heading = nil
+end)
+
+on_input("move", function(player, heading) player.private.heading = { x = heading.x, y = heading.y } end)
+
+local function axis(player, less, more, other_less, other_more)
+  local function held(a, b) return (player:key_down(a) or player:key_down(b)) and 1 or 0 end
+  return held(more, other_more) - held(less, other_less)
+end
+
+local function heading_of(player, body)
+  local x = axis(player, "ArrowLeft", "ArrowRight", "KeyA", "KeyD")
+  local y = axis(player, "ArrowUp", "ArrowDown", "KeyW", "KeyS")
+  if x ~= 0 or y ~= 0 then return x, y end
+  local pointer_x, pointer_y, is_down = player:pointer()
+  if is_down then
+    return clamp(pointer_x - body.x, -WIDTH, WIDTH) / RADIUS, clamp(pointer_y - body.y, -WIDTH, WIDTH) / RADIUS
+  end
+  local heading = player.private.heading or { x = 0, y = 0 }
+  return heading.x, heading.y
+end
+
+on("tick", function(dt)
+  for _, player in ipairs(room.players()) do
+    local body = body_of(player)
+    local x, y = heading_of(player, body)
+    local step = SPEED * dt / math.max(1, math.sqrt(x * x + y * y))
+    body.x = clamp(body.x + x * step, RADIUS, WIDTH - RADIUS)
+    body.y = clamp(body.y + y * step, TOP + RADIUS, HEIGHT - RADIUS)
+  end
+end)
+
+on("collision_enter", function(a, b)
+  -- Pairs come in name order, so a coin is always first.
+  if a.coin and b.player then
+    state.players[b.player].coins = state.players[b.player].coins + 1
+    scatter(a)
+  end
+end)
+
+on("frame", function()
+  for _, player in ipairs(room.players()) do
+    local body, score = body_of(player), state.players[player.id]
+    local text = ("%s  %d%s"):format(score.name, score.coins, (" ★"):rep(score.wins))
+    sprite("label:" .. player.id, { text = text, x = body.x, y = body.y - RADIUS - 12 })
+  end
+end)
+
+-- The player with the most coins, unless that is shared.
+local function leader()
+  local best, most = nil, 0
+  for id, score in pairs(state.players) do
+    if score.coins >= most then best, most = score.coins > most and id or nil, score.coins end
+  end
+  return best
+end
+
+local function play_round()
+  state.phase = "countdown"
+  for _, score in pairs(state.players) do score.coins = 0 end
+  for n = 1, COINS do remove_sprite("coin:" .. n) end
+  for n = 3, 1, -1 do
+    state.countdown = n
+    announce(tostring(n))
+    sleep(1)
+  end
+  state.phase, state.countdown, state.round = "playing", nil, state.round + 1
+  remove_sprite("banner")
+  for n = 1, COINS do
+    scatter(sprite("coin:" .. n, { shape = "circle", w = 16, tint = "#ffd60a", collider = "circle", coin = true }))
+  end
+  for left = ROUND_SECONDS, 1, -1 do
+    sprite("clock", { text = ("Round %d  ·  %d"):format(state.round, left), x = WIDTH / 2, y = TOP / 2, h = 24 })
+    sleep(1)
+  end
+  state.phase = "over"
+  for n = 1, COINS do remove_sprite("coin:" .. n) end
+  return leader()
+end
+
+state.phase = "waiting"
+while true do
+  if #room.players() == 0 then wait_for("join") end
+  local winner = play_round()
+  local score = state.players[winner]
+  if score then score.wins = score.wins + 1 end
+  local is_final = score and score.wins == ROUNDS_TO_WIN
+  announce(score and score.name .. (is_final and " wins the match" or " wins the round") or "A draw")
+  room.broadcast("round_over", { winner = winner })
+  sleep(2)
+  if is_final then return room.finish { winner = winner } end
+end
