@@ -127,13 +127,13 @@ static void run_tick(tw_room *room, void *records) {
         room->end_reason = TW_END_FINISHED;
     }
     room->next_tick = find_next_tick(room);
-    tw_sandbox_judge_memory(room->sandbox);
 }
 
 // False if the room must be aborted, for the reason that `cause` is set to.
 static bool run_safely(tw_room *room, void (*body)(tw_room *room, void *argument), void *argument,
                        tw_end_reason *cause) {
     bool returned = tw_room_protect(room, body, argument);
+    tw_sandbox_judge_memory(room->sandbox);
     tw_abort abort = tw_sandbox_aborted(room->sandbox);
     *cause = abort == TW_ABORT_STALLED ? TW_END_STALLED : TW_END_MEMORY;
     room->faults = tw_scheduler_faults(room->scheduler);

@@ -1,0 +1,6 @@
+print("guest top at " .. room.time_ms)
+on("start", function() print("guest start"); emit("hello") end)
+on("frame", function(dt) print("guest frame " .. dt) end)
+on("stop", function() print("never") end)
+sleep(0.5)
+print("never")

@@ -1,0 +1,5 @@
+print("other top")
+on("start", function() print("other start") end)
+on("go", function() print("other") end)
+on("go", function() print("other high") end, { priority = 1 })
+on("stop", function() print("other stop") end)

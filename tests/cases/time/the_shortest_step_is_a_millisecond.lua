@@ -1,0 +1,2 @@
+-- run: --tick 0.5ms
+-- refused: from 1 ms

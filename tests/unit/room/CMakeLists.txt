@@ -1,0 +1,1 @@
+tw_unit_suite(room SOURCES overlap_test.c room_test.c LIBRARIES tw_room)

@@ -1,0 +1,60 @@
+#include "overlap_test.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "room/overlap.h"
+
+enum { SHAPES = 500, SEEDS = 12 };
+
+// Scenes differ by seed: loose or crowded, a row or a column, on a coarse grid so that edges tie.
+static tw_shape random_shape(uint64_t *seed, int scene) {
+    int largest = tw_test_below(seed, 50) == 0 ? 400 : 12;
+    return (tw_shape){.x = scene % 4 == 1 ? 0 : tw_test_below(seed, 100 * (scene + 1)),
+                      .y = scene % 4 == 2 ? 0 : tw_test_below(seed, 30 * (scene + 1)) * 4,
+                      .half_width = 1 + tw_test_below(seed, largest),
+                      .half_height = 1 + tw_test_below(seed, largest),
+                      .degrees = scene % 3 ? tw_test_below(seed, 48) * 15 - 360 : 0,
+                      .is_circle = tw_test_below(seed, 3) == 0};
+}
+
+START_TEST(the_broad_phase_finds_what_trying_every_pair_finds) {
+    uint64_t seed = (uint64_t)_i;
+    tw_shape shapes[SHAPES];
+    for (int i = 0; i < SHAPES; i++) {
+        shapes[i] = random_shape(&seed, _i);
+    }
+    tw_pairs pairs = {0};
+    ck_assert(tw_find_overlaps(shapes, SHAPES, SIZE_MAX, &pairs));
+    ck_assert_uint_gt(pairs.count, 0);
+    unsigned char *found = tw_alloc((size_t)SHAPES * SHAPES);
+    for (size_t i = 0; i < pairs.count; i++) {
+        found[pairs.items[i].a * SHAPES + pairs.items[i].b]++;
+    }
+    for (int a = 0; a < SHAPES; a++) {
+        for (int b = 0; b < SHAPES; b++) {
+            if (found[a * SHAPES + b] != (a < b && tw_shapes_overlap(&shapes[a], &shapes[b]))) {
+                ck_abort_msg("shapes %d and %d", a, b);
+            }
+        }
+    }
+    ck_assert(!tw_find_overlaps(shapes, SHAPES, pairs.count - 1, &pairs));
+    free(found);
+    free(pairs.items);
+}
+END_TEST
+
+START_TEST(shapes_that_only_touch_are_apart) {
+    tw_shape box = {.half_width = 2, .half_height = 1, .degrees = -270};
+    ck_assert(!tw_shapes_overlap(&box, &(tw_shape){2, 0, 1, 1, 0, false}));
+    ck_assert(tw_shapes_overlap(&box, &(tw_shape){0, 2.9, 1, 1, 0, false}));
+    ck_assert(!tw_shapes_overlap(&(tw_shape){4, 6, 5, 5, 0, true}, &box));
+    ck_assert(tw_shapes_overlap(&(tw_shape){4, 5.9, 5, 5, 0, true}, &box));
+}
+END_TEST
+
+void tw_add_overlap_tests(SRunner *runner) {
+    TCase *tests = tw_add_case(runner, "overlap");
+    tcase_add_loop_test(tests, the_broad_phase_finds_what_trying_every_pair_finds, 0, SEEDS);
+    tcase_add_test(tests, shapes_that_only_touch_are_apart);
+}
