@@ -1,0 +1,340 @@
+// wslay checks and unmasks what arrives. Whole messages gather in an inbox and are handed on once
+// wslay has returned, so a handler may close the socket or move it to another thread.
+#include "net/websocket.h"
+
+#include <stdlib.h>
+#include <wslay/wslay.h>
+
+#include "base/alloc.h"
+
+enum { SECOND_MS = 1000, KEPT_BUFFER_BYTES = 1024 };
+
+struct tw_websocket {
+    tw_stream *stream;
+    const tw_websocket_limits *limits;
+    const tw_websocket_handlers *handlers; // NULL once the owner has let go
+    void *context;
+    wslay_event_context_ptr wslay;
+
+    const char *unread; // what wslay is being fed
+    size_t unread_length;
+    bool is_in_data_frame;
+    tw_buffer message; // so far
+    tw_buffer inbox;   // a size_t and that many bytes, for each message
+    bool is_held;
+
+    bool has_ended; // nothing more will be read
+    int close_code;
+    const char *violation;
+
+    uint64_t heard_ms;
+    bool was_pinged;
+    uint64_t deadline_ms;
+    uint64_t second_ms; // when the second that is being counted began
+    size_t frames_this_second;
+    size_t bytes_this_second;
+};
+
+static void send_control(tw_websocket *socket, int opcode, const void *payload, size_t length) {
+    char frame[2 + 125] = {(char)(0x80 | opcode), (char)length};
+    if (length > 0) {
+        memcpy(frame + 2, payload, length);
+    }
+    tw_stream_write(socket->stream, frame, 2 + length);
+}
+
+static void end_reading(tw_websocket *socket, int code, const char *violation) {
+    if (!socket->has_ended) {
+        socket->has_ended = true;
+        socket->close_code = code;
+        socket->violation = violation;
+        wslay_event_shutdown_read(socket->wslay);
+    }
+}
+
+static ssize_t give_bytes(wslay_event_context_ptr wslay, uint8_t *bytes, size_t capacity, int flags,
+                          void *context) {
+    (void)flags;
+    tw_websocket *socket = context;
+    size_t length = socket->unread_length < capacity ? socket->unread_length : capacity;
+    if (length == 0) {
+        wslay_event_set_error(wslay, WSLAY_ERR_WOULDBLOCK);
+        return -1;
+    }
+    memcpy(bytes, socket->unread, length);
+    socket->unread += length;
+    socket->unread_length -= length;
+    return (ssize_t)length;
+}
+
+// wslay queues answers of its own. Ours are written elsewhere, in order with the owner's frames.
+static ssize_t discard_bytes(wslay_event_context_ptr wslay, const uint8_t *bytes, size_t length,
+                             int flags, void *context) {
+    (void)wslay, (void)bytes, (void)flags, (void)context;
+    return (ssize_t)length;
+}
+
+static void on_frame_start(wslay_event_context_ptr wslay,
+                           const struct wslay_event_on_frame_recv_start_arg *frame, void *context) {
+    (void)wslay;
+    tw_websocket *socket = context;
+    socket->frames_this_second++;
+    socket->is_in_data_frame = !wslay_is_ctrl_frame(frame->opcode);
+    if (frame->opcode == WSLAY_BINARY_FRAME) {
+        end_reading(socket, WSLAY_CODE_UNSUPPORTED_DATA, "a message must be text, not binary");
+    } else if (socket->is_in_data_frame &&
+               frame->payload_length > socket->limits->max_message_bytes - socket->message.length) {
+        end_reading(socket, WSLAY_CODE_MESSAGE_TOO_BIG, "the message is too large");
+    }
+}
+
+static void on_frame_chunk(wslay_event_context_ptr wslay,
+                           const struct wslay_event_on_frame_recv_chunk_arg *chunk, void *context) {
+    (void)wslay;
+    tw_websocket *socket = context;
+    if (socket->is_in_data_frame && !socket->has_ended) {
+        tw_buffer_add(&socket->message, chunk->data, chunk->data_length);
+    }
+}
+
+static void empty_buffer(tw_buffer *buffer) {
+    buffer->length = 0;
+    if (buffer->capacity > KEPT_BUFFER_BYTES) {
+        tw_buffer_free(buffer);
+    }
+}
+
+static void on_whole_message(wslay_event_context_ptr wslay,
+                             const struct wslay_event_on_msg_recv_arg *message, void *context) {
+    (void)wslay;
+    tw_websocket *socket = context;
+    if (message->opcode == WSLAY_CONNECTION_CLOSE) {
+        end_reading(socket, message->status_code ? message->status_code : TW_CLOSE_NORMAL, NULL);
+    } else if (message->opcode == WSLAY_PING && socket->handlers) {
+        send_control(socket, WSLAY_PONG, message->msg, message->msg_length);
+    } else if (message->opcode == WSLAY_TEXT_FRAME) {
+        if (socket->handlers && !socket->has_ended) {
+            tw_buffer_add(&socket->inbox, &socket->message.length, sizeof(size_t));
+            tw_buffer_add(&socket->inbox, socket->message.data, socket->message.length);
+        }
+        empty_buffer(&socket->message);
+    }
+}
+
+static void parse(tw_websocket *socket, const char *bytes, size_t length) {
+    socket->unread = bytes;
+    socket->unread_length = length;
+    while (socket->unread_length > 0 && !socket->has_ended) {
+        bool is_fine = wslay_event_recv(socket->wslay) == 0;
+        wslay_event_send(socket->wslay);
+        int code = wslay_event_get_status_code_sent(socket->wslay);
+        if (code == WSLAY_CODE_INVALID_FRAME_PAYLOAD_DATA) {
+            end_reading(socket, code, "the message is not UTF-8");
+        } else if (code == WSLAY_CODE_MESSAGE_TOO_BIG) {
+            end_reading(socket, code, "the message is too large");
+        } else if (!is_fine || !wslay_event_get_read_enabled(socket->wslay)) {
+            end_reading(socket, WSLAY_CODE_PROTOCOL_ERROR, "a frame breaks the WebSocket protocol");
+        }
+    }
+}
+
+static bool is_throttled(const tw_websocket *socket) {
+    return socket->frames_this_second > socket->limits->frames_per_second ||
+           socket->bytes_this_second > socket->limits->bytes_per_second;
+}
+
+static bool is_inbox_full(const tw_websocket *socket) {
+    return socket->inbox.length > socket->limits->max_message_bytes;
+}
+
+static void plan(tw_websocket *socket) {
+    uint64_t now = tw_stream_now_ms(socket->stream);
+    uint64_t next = socket->heard_ms + socket->limits->silence_ms / (socket->was_pinged ? 1 : 2);
+    if (socket->deadline_ms && socket->deadline_ms < next) {
+        next = socket->deadline_ms;
+    }
+    if (is_throttled(socket) && socket->second_ms + SECOND_MS < next) {
+        next = socket->second_ms + SECOND_MS;
+    }
+    if (socket->has_ended || (socket->inbox.length > 0 && !socket->is_held)) {
+        next = now;
+    }
+    tw_stream_set_reading(socket->stream, !is_throttled(socket) && !is_inbox_full(socket));
+    tw_stream_set_timer(socket->stream, next > now ? next - now : 0);
+}
+
+void tw_websocket_close(tw_websocket *socket, int code) {
+    socket->handlers = NULL;
+    send_control(socket, WSLAY_CONNECTION_CLOSE, (char[]){(char)(code >> 8), (char)code}, 2);
+    if (socket->has_ended) {
+        tw_stream_finish(socket->stream, socket->limits->closing_ms);
+    } else {
+        tw_stream_set_reading(socket->stream, true);
+        tw_stream_set_timer(socket->stream, socket->limits->closing_ms);
+    }
+}
+
+static void report_end(tw_websocket *socket) {
+    const tw_websocket_handlers *handlers = socket->handlers;
+    if (socket->violation) {
+        handlers->on_violation(socket->context, socket->violation);
+    }
+    if (socket->handlers) {
+        tw_websocket_close(socket, socket->close_code);
+        handlers->on_closed(socket->context);
+    }
+}
+
+static void deliver(tw_websocket *socket) {
+    size_t at = 0;
+    while (at < socket->inbox.length && socket->handlers && !socket->is_held) {
+        size_t length;
+        memcpy(&length, socket->inbox.data + at, sizeof length);
+        at += sizeof length + length;
+        socket->handlers->on_message(socket->context, socket->inbox.data + at - length, length);
+    }
+    tw_buffer_consume(&socket->inbox, at);
+    if (socket->inbox.length == 0) {
+        empty_buffer(&socket->inbox);
+    }
+    if (!socket->handlers || !tw_stream_is_open(socket->stream)) {
+        return;
+    }
+    if (socket->has_ended) {
+        report_end(socket);
+    } else {
+        plan(socket);
+    }
+}
+
+static void count_time(tw_websocket *socket, uint64_t now) {
+    if (now >= socket->second_ms + SECOND_MS) {
+        socket->second_ms = now;
+        socket->frames_this_second = 0;
+        socket->bytes_this_second = 0;
+    }
+}
+
+static void on_data(void *context, const char *bytes, size_t length) {
+    tw_websocket *socket = context;
+    socket->heard_ms = tw_stream_now_ms(socket->stream);
+    socket->was_pinged = false;
+    count_time(socket, socket->heard_ms);
+    socket->bytes_this_second += length;
+    parse(socket, bytes, length);
+    if (tw_stream_queued(socket->stream) > socket->limits->max_queued_bytes) {
+        end_reading(socket, TW_CLOSE_POLICY, NULL);
+    }
+    if (socket->handlers) {
+        deliver(socket);
+    } else if (socket->has_ended) {
+        tw_stream_finish(socket->stream, socket->limits->closing_ms);
+    }
+}
+
+static void on_timer(void *context) {
+    tw_websocket *socket = context;
+    uint64_t now = tw_stream_now_ms(socket->stream);
+    if (is_inbox_full(socket)) {
+        socket->heard_ms = now; // it is we who are not listening
+    }
+    // After a stall of our own, the peer still gets its ping and its time to answer.
+    uint64_t half = socket->limits->silence_ms / 2;
+    if (!socket->was_pinged && socket->handlers && now >= socket->heard_ms + half) {
+        socket->was_pinged = true;
+        socket->heard_ms = now - half;
+        send_control(socket, WSLAY_PING, NULL, 0);
+    }
+    if (!socket->handlers || now >= socket->heard_ms + socket->limits->silence_ms) {
+        tw_stream_abort(socket->stream);
+        return;
+    }
+    count_time(socket, now);
+    if (socket->deadline_ms && now >= socket->deadline_ms) {
+        socket->deadline_ms = 0;
+        socket->handlers->on_deadline(socket->context);
+    }
+    deliver(socket);
+}
+
+static void on_drained(void *context) {
+    tw_websocket *socket = context;
+    if (socket->handlers) {
+        socket->handlers->on_drained(socket->context);
+    }
+}
+
+static void on_closed(void *context) {
+    tw_websocket *socket = context;
+    if (socket->handlers) {
+        socket->handlers->on_closed(socket->context);
+    }
+    wslay_event_context_free(socket->wslay);
+    tw_buffer_free(&socket->message);
+    tw_buffer_free(&socket->inbox);
+    free(socket);
+}
+
+tw_websocket *tw_websocket_open(tw_stream *stream, const tw_websocket_limits *limits,
+                                const tw_buffer *early) {
+    static const tw_stream_handlers handlers = {on_data, on_drained, on_timer, on_closed};
+    static const tw_websocket_handlers not_set_yet = {0};
+    static const struct wslay_event_callbacks callbacks = {
+        .recv_callback = give_bytes,
+        .send_callback = discard_bytes,
+        .on_frame_recv_start_callback = on_frame_start,
+        .on_frame_recv_chunk_callback = on_frame_chunk,
+        .on_msg_recv_callback = on_whole_message,
+    };
+    tw_websocket *socket = tw_alloc(sizeof *socket);
+    socket->stream = stream;
+    socket->limits = limits;
+    socket->handlers = &not_set_yet;
+    socket->heard_ms = tw_stream_now_ms(stream);
+    if (wslay_event_context_server_init(&socket->wslay, &callbacks, socket) != 0) {
+        abort(); // out of memory, as in base/alloc.h
+    }
+    wslay_event_config_set_no_buffering(socket->wslay, 1);
+    tw_stream_set_handlers(stream, &handlers, socket);
+    parse(socket, early->data, early->length);
+    plan(socket);
+    return socket;
+}
+
+void tw_websocket_set_handlers(tw_websocket *socket, const tw_websocket_handlers *handlers,
+                               void *context) {
+    socket->handlers = handlers;
+    socket->context = context;
+}
+
+void tw_websocket_send(tw_websocket *socket, const tw_buffer *frames) {
+    tw_stream_write(socket->stream, frames->data, frames->length);
+}
+
+size_t tw_websocket_queued(const tw_websocket *socket) {
+    return tw_stream_queued(socket->stream);
+}
+
+void tw_websocket_set_deadline(tw_websocket *socket, uint64_t time_ms) {
+    socket->deadline_ms = time_ms;
+    plan(socket);
+}
+
+void tw_websocket_hold(tw_websocket *socket, bool held) {
+    socket->is_held = held;
+    plan(socket);
+}
+
+bool tw_websocket_detach(tw_websocket *socket, void (*on_detached)(void *context)) {
+    socket->is_held = true;
+    if (!tw_stream_is_open(socket->stream)) {
+        return false;
+    }
+    tw_stream_detach(socket->stream, on_detached, socket->context);
+    return true;
+}
+
+void tw_websocket_attach(tw_websocket *socket, tw_net *net) {
+    tw_stream_attach(socket->stream, net);
+    plan(socket);
+}
