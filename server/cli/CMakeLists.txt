@@ -4,8 +4,9 @@ add_executable(tickwork
   main.c
   printer.c
   replay.c
-  run.c)
-target_link_libraries(tickwork PRIVATE tw_record)
+  run.c
+  serve.c)
+target_link_libraries(tickwork PRIVATE tw_host tw_record)
 # Only the float printer is C++: linking it in spares every start a shared library.
 target_link_options(tickwork PRIVATE -static-libstdc++ -static-libgcc)
 set_target_properties(tickwork PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

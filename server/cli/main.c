@@ -11,9 +11,11 @@
 extern const tw_command tw_check_command;
 extern const tw_command tw_replay_command;
 extern const tw_command tw_run_command;
+extern const tw_command tw_serve_command;
 
 static const tw_command *const commands[] = {
     &tw_run_command,
+    &tw_serve_command,
     &tw_replay_command,
     &tw_check_command,
 };

@@ -9,3 +9,17 @@ def make_game(tmp_path):
     def make(source, files=None, **settings):
         return write_files(tmp_path / "game", {"main.lua": source, "game.json": settings, **(files or {})})
     return make
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """serve(game or flag..., env={...}) gives a running Daemon, which must stop cleanly afterwards."""
+    from daemon import Daemon  # only tests of the daemon pay for loading the WebSocket library
+    daemons = []
+
+    def start(*arguments, env=None):
+        daemons.append(Daemon(tmp_path / f"daemon{len(daemons)}", *arguments, env=env))
+        return daemons[-1].start()
+    yield start
+    for daemon in daemons:
+        daemon.close()

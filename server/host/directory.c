@@ -1,0 +1,249 @@
+#include "host/directory.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/index.h"
+#include "host/archive.h"
+#include "host/catalog.h"
+#include "host/data_folder.h"
+#include "host/worker.h"
+
+struct tw_directory {
+    tw_host *host;
+    tw_link listings;
+    tw_index by_code;
+};
+
+tw_directory *tw_directory_new(tw_host *host) {
+    tw_directory *directory = tw_alloc(sizeof *directory);
+    directory->host = host;
+    tw_list_init(&directory->listings);
+    return directory;
+}
+
+static void free_listing(tw_listing *listing) {
+    json_decref(listing->occupancy.player_ids);
+    json_decref(listing->options);
+    free(listing->game);
+    free(listing);
+}
+
+void tw_directory_free(tw_directory *directory) {
+    for (tw_link *link = directory->listings.next; link != &directory->listings;) {
+        tw_listing *listing = TW_ITEM(link, tw_listing, link);
+        link = link->next;
+        free_listing(listing);
+    }
+    tw_index_free(&directory->by_code);
+    free(directory);
+}
+
+const tw_link *tw_directory_listings(const tw_directory *directory) {
+    return &directory->listings;
+}
+
+tw_listing *tw_directory_find(const tw_directory *directory, const char *code, tw_error *error) {
+    char normal[TW_CODE_SIZE];
+    tw_listing *listing = tw_index_find(&directory->by_code, code);
+    if (!listing && tw_code_normalize(code, normal)) {
+        listing = tw_index_find(&directory->by_code, normal);
+    }
+    if (!listing) {
+        tw_error_set(error, "there is no room '%.100s'", code);
+    }
+    return listing;
+}
+
+static bool has_same_options(const tw_listing *listing, const tw_settings *settings,
+                             const json_t *options) {
+    for (size_t i = 0; i < json_array_size(settings->client_options); i++) {
+        const char *name = json_string_value(json_array_get(settings->client_options, i));
+        json_t *wanted = json_object_get(options, name);
+        json_t *actual = json_object_get(listing->options, name);
+        if (wanted != actual && !json_equal(wanted, actual)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool has_space(const tw_listing *listing, bool spectates) {
+    const tw_occupancy *room = &listing->occupancy;
+    int64_t on_their_way = listing->departures[spectates] - room->arrivals[spectates];
+    return !room->is_unavailable &&
+           (spectates ? room->spectators + on_their_way < room->max_spectators
+                      : !room->is_locked && room->players + on_their_way < room->max_players);
+}
+
+tw_listing *tw_directory_match(const tw_directory *directory, const tw_settings *settings,
+                               const tw_join *join) {
+    const char *subject = join->spectates ? NULL : join->subject;
+    tw_listing *best = NULL;
+    TW_LIST_EACH (link, &directory->listings) {
+        tw_listing *listing = TW_ITEM(link, tw_listing, link);
+        if (strcmp(listing->game, settings->name) != 0) {
+            continue;
+        }
+        if (subject && json_object_get(listing->occupancy.player_ids, subject)) {
+            return listing;
+        }
+        bool is_better =
+            !best || (best->occupancy.is_recovering && !listing->occupancy.is_recovering);
+        if (is_better && listing->is_listed && has_space(listing, join->spectates) &&
+            has_same_options(listing, settings, join->options)) {
+            best = listing;
+        }
+    }
+    return best;
+}
+
+static tw_worker *least_busy_worker(const tw_host *host) {
+    tw_worker *best = host->workers[0];
+    for (size_t i = 1; i < host->worker_count; i++) {
+        best = host->workers[i]->assigned_rooms < best->assigned_rooms ? host->workers[i] : best;
+    }
+    return best;
+}
+
+// Takes over what the plan holds.
+static tw_listing *launch(tw_directory *directory, tw_match_plan *plan, const char *game,
+                          const json_t *options) {
+    tw_host *host = directory->host;
+    tw_listing *listing = tw_alloc(sizeof *listing);
+    memcpy(listing->code, plan->code, sizeof listing->code);
+    listing->game = tw_copy_text(game);
+    listing->options = json_deep_copy(options);
+    listing->is_listed = !json_is_true(json_object_get(plan->header, "unlisted")) &&
+                         !json_object_get(plan->header, "players");
+    if (plan->game) {
+        listing->occupancy.max_players = tw_game_settings(plan->game)->max_players;
+        listing->occupancy.max_spectators = tw_game_settings(plan->game)->max_spectators;
+    }
+    listing->occupancy.is_recovering = plan->source[0] != '\0';
+    // Rooms that were recovering at a crash take turns on one worker, to tell which one caused it.
+    listing->worker = plan->attempts > 0 ? host->workers[0] : least_busy_worker(host);
+    listing->worker->assigned_rooms++;
+    listing->match = tw_match_launch(listing->worker, plan);
+    tw_list_append(&directory->listings, &listing->link);
+    tw_index_set(&directory->by_code, listing->code, listing);
+    host->metrics.rooms++;
+    return listing;
+}
+
+// A recording whose header cannot be read goes to a worker all the same, which will say why.
+static tw_listing *launch_from_recording(tw_directory *directory, tw_match_plan *plan) {
+    tw_host *host = directory->host;
+    json_t *header = tw_data_read_header(host->data, plan->source);
+    const char *game =
+        json_string_value(json_object_get(json_object_get(header, "settings"), "name"));
+    tw_error ignored;
+    tw_catalog_entry *entry = game ? tw_catalog_find(host->catalog, game, &ignored) : NULL;
+    plan->game = entry ? tw_game_retain(entry->game) : NULL;
+    if (!plan->header) {
+        plan->header = json_deep_copy(json_object_get(header, "host"));
+    }
+    tw_listing *listing =
+        launch(directory, plan, game ? game : "", json_object_get(header, "options"));
+    json_decref(header);
+    return listing;
+}
+
+void tw_directory_recover(tw_directory *directory, const char *code) {
+    tw_match_plan plan = {.attempts = tw_data_recovery_attempts(directory->host->data, code)};
+    snprintf(plan.code, sizeof plan.code, "%s", code);
+    snprintf(plan.source, sizeof plan.source, "%s", code);
+    launch_from_recording(directory, &plan);
+}
+
+tw_listing *tw_directory_create(tw_directory *directory, const tw_room_order *order,
+                                tw_error *error) {
+    tw_host *host = directory->host;
+    if (host->is_draining) {
+        tw_error_set(error, "the server is draining, and makes no new rooms");
+        return NULL;
+    }
+    if (host->metrics.rooms >= host->config.limits.rooms) {
+        tw_error_set(error, "the server has its limit of %" PRId64 " rooms",
+                     host->config.limits.rooms);
+        return NULL;
+    }
+    tw_match_plan plan = {.tick = order->tick};
+    do {
+        tw_code_new(host->config.node, plan.code);
+    } while (tw_index_find(&directory->by_code, plan.code) ||
+             tw_data_has_recording(host->data, plan.code));
+    plan.header = json_pack("{ss sb so*}", "room", plan.code, "unlisted", order->is_unlisted,
+                            "players", json_deep_copy(order->players));
+    if (order->recording) {
+        snprintf(plan.source, sizeof plan.source, "%s", order->recording);
+        return launch_from_recording(directory, &plan);
+    }
+    plan.game = tw_game_retain(order->game);
+    plan.seed = tw_copy_text(order->seed);
+    plan.options = json_deep_copy(order->options);
+    return launch(directory, &plan, tw_game_settings(order->game)->name, order->options);
+}
+
+void tw_directory_send_client(tw_listing *listing, tw_client *client) {
+    listing->departures[client->join.spectates]++;
+    tw_match_send_client(listing->match, client);
+}
+
+typedef struct {
+    tw_host *host;
+    char code[TW_CODE_SIZE];
+    tw_occupancy occupancy;
+    char *members;
+} report;
+
+static void post(tw_host *host, void (*run)(void *), const char *code, report news) {
+    report *posted = tw_alloc(sizeof *posted);
+    *posted = news;
+    posted->host = host;
+    snprintf(posted->code, sizeof posted->code, "%s", code);
+    tw_mailbox_post(&host->front, run, posted);
+}
+
+static void on_occupancy(void *context) {
+    report *news = context;
+    tw_listing *listing = tw_index_find(&news->host->directory->by_code, news->code);
+    json_decref(listing->occupancy.player_ids);
+    listing->occupancy = news->occupancy;
+    free(news);
+}
+
+static void on_result(void *context) {
+    report *news = context;
+    tw_archive_add(news->host->archive, news->code, news->members);
+    free(news->members);
+    free(news);
+}
+
+static void on_gone(void *context) {
+    report *news = context;
+    tw_host *host = news->host;
+    tw_listing *listing = tw_index_find(&host->directory->by_code, news->code);
+    tw_index_remove(&host->directory->by_code, news->code);
+    tw_list_remove(&listing->link);
+    host->metrics.rooms--;
+    listing->worker->assigned_rooms--;
+    if (!host->is_stopping) {
+        tw_match_dismiss(listing->match);
+    }
+    free_listing(listing);
+    free(news);
+}
+
+void tw_directory_report(tw_host *host, const char *code, tw_occupancy occupancy) {
+    post(host, on_occupancy, code, (report){.occupancy = occupancy});
+}
+
+void tw_directory_report_result(tw_host *host, const char *code, const char *members) {
+    post(host, on_result, code, (report){.members = tw_copy_text(members)});
+}
+
+void tw_directory_report_gone(tw_host *host, const char *code) {
+    post(host, on_gone, code, (report){0});
+}

@@ -1,0 +1,69 @@
+// The front's knowledge of which rooms exist, and matchmaking over it. What it knows of a room's
+// seats is a little old, so it is only a good guess: the room itself decides who gets in.
+#pragma once
+
+#include "game/game.h"
+#include "host/client.h"
+#include "host/match.h"
+
+typedef struct tw_directory tw_directory;
+
+// What a match last reported.
+typedef struct {
+    int players; // those who are still asking for a seat included
+    int spectators;
+    int max_players;
+    int max_spectators;
+    bool is_locked;
+    bool is_unavailable;
+    bool is_recovering;
+    int64_t arrivals[2]; // how many clients it has got so far: players, spectators
+    json_t *player_ids;  // as keys
+} tw_occupancy;
+
+typedef struct {
+    tw_link link;
+    char code[TW_CODE_SIZE];
+    char *game;
+    json_t *options;
+    bool is_listed;
+    tw_occupancy occupancy;
+    int64_t departures[2]; // how many clients have been sent to it
+    tw_match *match;       // only its worker may look inside
+    struct tw_worker *worker;
+} tw_listing;
+
+// Everything is borrowed, and only `game` or `recording` is needed.
+typedef struct {
+    tw_game *game;
+    const char *seed;
+    json_t *options;
+    bool is_unlisted;
+    json_t *players;       // the only ids that may join
+    const char *recording; // the code of the one to play on from
+    int64_t tick;
+} tw_room_order;
+
+tw_directory *tw_directory_new(tw_host *host);
+void tw_directory_free(tw_directory *directory);
+
+// Of tw_listing, oldest first.
+const tw_link *tw_directory_listings(const tw_directory *directory);
+tw_listing *tw_directory_find(const tw_directory *directory, const char *code, tw_error *error);
+
+// The room where this player has a seat, else the oldest open one with the same options, or NULL.
+tw_listing *tw_directory_match(const tw_directory *directory, const tw_settings *settings,
+                               const tw_join *join);
+
+// Fails if the server takes no more rooms.
+tw_listing *tw_directory_create(tw_directory *directory, const tw_room_order *order,
+                                tw_error *error);
+void tw_directory_recover(tw_directory *directory, const char *code);
+
+// The client's socket is on no loop.
+void tw_directory_send_client(tw_listing *listing, tw_client *client);
+
+// These are for workers. A match that has left is freed once the front can no longer name it.
+void tw_directory_report(tw_host *host, const char *code, tw_occupancy occupancy);
+void tw_directory_report_result(tw_host *host, const char *code, const char *members);
+void tw_directory_report_gone(tw_host *host, const char *code);

@@ -1,0 +1,17 @@
+// What the standard library leaves out of writing files safely. On failure errno says why.
+#pragma once
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+// Recordings hold secrets, such as seeds and hidden cards.
+enum { TW_FILE_MODE = 0640, TW_FOLDER_MODE = 0750 };
+
+// Writes all of the bytes at `offset`, or an unknown part of them.
+bool tw_disk_write(int descriptor, const char *bytes, size_t length, off_t offset);
+
+// Makes the name of the file at `path` survive a power cut.
+bool tw_disk_sync_name(const char *path);
+
+// Makes a folder and those above it, unless they exist.
+bool tw_disk_make_folder(const char *path);

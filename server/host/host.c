@@ -1,0 +1,206 @@
+// The daemon's start and stop.
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "host/archive.h"
+#include "host/catalog.h"
+#include "host/data_folder.h"
+#include "host/directory.h"
+#include "host/results.h"
+#include "host/routes.h"
+#include "host/watch.h"
+#include "host/worker.h"
+#include "net/listener.h"
+
+enum {
+    MAX_BODY_BYTES = 1 << 20,
+    // Past --max-connections there is still room for HTTP, and for saying that the server is full.
+    SPARE_CONNECTIONS = 1024,
+    // A client that is this many times over its rate is no longer even read at full speed.
+    FLOOD_FACTOR = 20,
+};
+
+// A room has its recording open and a client its socket. The usual soft limit is 1,024.
+static int64_t raise_descriptor_limit(void) {
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+    getrlimit(RLIMIT_NOFILE, &limit);
+    return limit.rlim_cur < INT32_MAX ? (int64_t)limit.rlim_cur : INT32_MAX;
+}
+
+static void derive_limits(tw_host *host) {
+    const tw_host_limits *limits = &host->config.limits;
+    uint64_t handshake_ms = (uint64_t)(limits->handshake_seconds * 1000);
+    uint64_t silence_ms = (uint64_t)(limits->silence_seconds * 1000);
+    host->http = (tw_http_config){.request_ms = handshake_ms,
+                                  .stall_ms = silence_ms,
+                                  .max_body_bytes = MAX_BODY_BYTES,
+                                  .on_request = tw_routes_dispatch,
+                                  .context = host};
+    host->socket_limits = (tw_websocket_limits){
+        .max_message_bytes = (size_t)limits->message_bytes,
+        .max_queued_bytes = (size_t)limits->queued_bytes,
+        .frames_per_second = (size_t)limits->messages_per_second * FLOOD_FACTOR,
+        .bytes_per_second = (size_t)limits->bytes_per_second * FLOOD_FACTOR,
+        .silence_ms = silence_ms,
+        .closing_ms = handshake_ms};
+}
+
+static void on_stream(void *context, tw_stream *stream) {
+    tw_host *host = context;
+    tw_http_serve(stream, &host->http);
+}
+
+static void on_listener_trouble(void *context, const char *message) {
+    tw_host *host = context;
+    tw_log_say(host->log, TW_LOG_WARNING, "accept", NULL, "new connections wait: %s", message);
+}
+
+static bool listen_on_port(tw_host *host, tw_error *error) {
+    // Sockets must never take the descriptors that recordings need.
+    int64_t affordable = raise_descriptor_limit() / 4 * 3;
+    int64_t wanted = host->config.limits.connections + SPARE_CONNECTIONS;
+    tw_listener_config config = {.host = host->config.address,
+                                 .port = (int)host->config.port,
+                                 .max_streams = wanted < affordable ? wanted : affordable,
+                                 .on_stream = on_stream,
+                                 .on_trouble = on_listener_trouble,
+                                 .context = host};
+    host->listener = tw_listener_open(&host->net, &config, error);
+    return host->listener != NULL;
+}
+
+static bool start_workers(tw_host *host, tw_error *error) {
+    size_t count = (size_t)host->config.workers;
+    cpu_set_t cores;
+    if (count == 0) {
+        count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
+    }
+    host->workers = tw_alloc(count * sizeof(void *));
+    while (host->worker_count < count) {
+        tw_worker *worker = tw_worker_start(host, error);
+        if (!worker) {
+            return false;
+        }
+        host->workers[host->worker_count++] = worker;
+    }
+    return true;
+}
+
+static void add_code(void *codes, const char *code, const struct stat *status) {
+    (void)status;
+    json_object_set_new(codes, code, json_true());
+}
+
+static bool take_up_data(tw_host *host, tw_error *error) {
+    json_t *unfinished = json_object();
+    char *path = tw_data_results_path(host->data);
+    if (tw_data_each_recording(host->data, TW_RUNNING, add_code, unfinished, error)) {
+        host->results = tw_results_open(path, unfinished, error);
+    }
+    if (host->results) {
+        host->archive = tw_archive_open(host);
+        const char *code;
+        json_t *value;
+        json_object_foreach (unfinished, code, value) {
+            tw_directory_recover(host->directory, code);
+        }
+    }
+    free(path);
+    json_decref(unfinished);
+    return host->results != NULL;
+}
+
+static void on_signal(uv_signal_t *handle, int number) {
+    tw_host *host = handle->data;
+    tw_log_say(host->log, TW_LOG_INFO, "stopping", NULL, "%s: rooms go on at the next start",
+               number == SIGTERM ? "SIGTERM" : "SIGINT");
+    uv_stop(&host->loop);
+}
+
+static void catch_signals(tw_host *host) {
+    static const int numbers[] = {SIGTERM, SIGINT};
+    // Both are errors that the write which caused them reports.
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    for (size_t i = 0; i < TW_COUNT(host->signals); i++) {
+        uv_signal_init(&host->loop, &host->signals[i]);
+        host->signals[i].data = host;
+        uv_signal_start(&host->signals[i], on_signal, numbers[i]);
+    }
+}
+
+// Once the workers are gone, what they last said is still heard: results, and answers to calls.
+static void stop_workers(tw_host *host) {
+    host->is_stopping = true;
+    for (size_t i = 0; i < host->worker_count; i++) {
+        tw_worker_stop(host->workers[i]);
+    }
+    for (size_t i = 0; i < host->worker_count; i++) {
+        tw_worker_join(host->workers[i]);
+    }
+    tw_mailbox_drain(&host->front);
+    for (size_t i = 0; i < host->worker_count; i++) {
+        tw_worker_free(host->workers[i]);
+    }
+    free(host->workers);
+}
+
+static void shut_down(tw_host *host) {
+    if (host->listener) {
+        tw_listener_close(host->listener);
+    }
+    tw_watch_stop(host->watch);
+    stop_workers(host);
+    tw_archive_close(host->archive);
+    tw_net_close(&host->net);
+    tw_mailbox_close(&host->front);
+    for (size_t i = 0; i < TW_COUNT(host->signals); i++) {
+        uv_close((uv_handle_t *)&host->signals[i], NULL);
+    }
+    uv_run(&host->loop, UV_RUN_DEFAULT);
+    uv_loop_close(&host->loop);
+    tw_directory_free(host->directory);
+    tw_results_close(host->results);
+    tw_data_close(host->data);
+    tw_catalog_free(host->catalog);
+    tw_log_close(host->log);
+    free(host);
+}
+
+tw_host *tw_host_open(const tw_host_config *config, tw_error *error) {
+    tw_host *host = tw_alloc(sizeof *host);
+    if (uv_loop_init(&host->loop) != 0 || !tw_mailbox_open(&host->front, &host->loop)) {
+        tw_error_set(error, "cannot start: the system is out of descriptors");
+        free(host);
+        return NULL;
+    }
+    host->config = *config;
+    host->log = tw_log_open(STDERR_FILENO, config->logs_json);
+    host->directory = tw_directory_new(host);
+    tw_net_init(&host->net, &host->loop, &host->metrics.traffic);
+    derive_limits(host);
+    catch_signals(host);
+    host->catalog = tw_catalog_open(config->games, config->game_count, error);
+    host->data = host->catalog ? tw_data_open(config->data_folder, error) : NULL;
+    if (!host->data || !listen_on_port(host, error) || !start_workers(host, error) ||
+        !take_up_data(host, error)) {
+        shut_down(host);
+        return NULL;
+    }
+    host->watch = config->watch == TW_WATCH_OFF ? NULL : tw_watch_start(host);
+    return host;
+}
+
+int tw_host_port(const tw_host *host) {
+    return tw_listener_port(host->listener);
+}
+
+void tw_host_run(tw_host *host) {
+    uv_run(&host->loop, UV_RUN_DEFAULT);
+    shut_down(host);
+}

@@ -1,0 +1,34 @@
+// The numbers behind /metrics. Any thread may change them. Start from {0}.
+#pragma once
+
+#include "base/buffer.h"
+#include "net/stream.h"
+
+enum { TW_HISTOGRAM_BOUNDS = 14 };
+
+typedef struct {
+    atomic_int_fast64_t counts[TW_HISTOGRAM_BOUNDS + 1];
+    atomic_int_fast64_t total_ns;
+} tw_histogram;
+
+typedef struct {
+    atomic_int_fast64_t rooms;
+    atomic_int_fast64_t recovering_rooms;
+    atomic_int_fast64_t unwritable_rooms;
+    atomic_int_fast64_t clients;
+    atomic_int_fast64_t ended_rooms;
+    atomic_int_fast64_t set_aside_rooms;
+    atomic_int_fast64_t faults;
+    atomic_int_fast64_t errors_sent;
+    atomic_int_fast64_t dropped_views;
+    atomic_int_fast64_t dropped_backlogs;
+    atomic_int_fast64_t recorded_bytes;
+    tw_traffic traffic;
+    tw_histogram tick_time;
+    tw_histogram tick_lateness;
+} tw_metrics;
+
+void tw_histogram_add(tw_histogram *histogram, uint64_t nanoseconds);
+
+// In Prometheus's text format.
+void tw_metrics_write(const tw_metrics *metrics, tw_buffer *out);

@@ -1,0 +1,55 @@
+// The routes that are about the server as a whole.
+#include "host/catalog.h"
+#include "host/lobby.h"
+#include "host/routes.h"
+
+void tw_get_home(const tw_request *request) {
+    tw_exchange_answer_text(request->exchange, 200,
+                            "This is a Tickwork server.\n\n"
+                            "Open a WebSocket at /ws and send {\"type\":\"join\",\"game\":NAME}.\n"
+                            "/api/games lists the games, and /api/rooms the open rooms.\n");
+}
+
+void tw_get_socket(const tw_request *request) {
+    tw_lobby_accept(request->host, request->exchange, request->is_admin);
+}
+
+void tw_get_health(const tw_request *request) {
+    tw_exchange_answer_text(request->exchange, 200, "ok\n");
+}
+
+void tw_get_readiness(const tw_request *request) {
+    bool is_draining = request->host->is_draining;
+    tw_exchange_answer_text(request->exchange, is_draining ? 503 : 200,
+                            is_draining ? "draining\n" : "ready\n");
+}
+
+void tw_get_metrics(const tw_request *request) {
+    tw_buffer text = {0};
+    tw_metrics_write(&request->host->metrics, &text);
+    tw_exchange_answer(request->exchange, 200, "text/plain; version=0.0.4; charset=utf-8",
+                       text.data, text.length);
+    tw_buffer_free(&text);
+}
+
+void tw_get_games(const tw_request *request) {
+    const tw_catalog *catalog = request->host->catalog;
+    json_t *games = json_array();
+    for (size_t i = 0; i < catalog->count; i++) {
+        const tw_settings *settings = tw_game_settings(catalog->entries[i].game);
+        json_array_append_new(
+            games, json_pack("{ss si sb so? so?}", "name", settings->name, "max_players",
+                             settings->max_players, "client_create", settings->client_create,
+                             "client_options", json_deep_copy(settings->client_options), "window",
+                             json_deep_copy(settings->window)));
+    }
+    tw_answer_value(request->exchange, json_pack("{so}", "games", games));
+}
+
+void tw_post_drain(const tw_request *request) {
+    tw_host *host = request->host;
+    host->is_draining = true;
+    tw_log_say(host->log, TW_LOG_INFO, "draining", NULL, "no new rooms are made");
+    tw_answer_value(request->exchange, json_pack("{sb sI}", "draining", true, "rooms",
+                                                 (json_int_t)host->metrics.rooms));
+}

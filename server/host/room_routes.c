@@ -1,0 +1,179 @@
+// The routes under /api/rooms. Most are passed on to the room's worker as a call.
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "host/catalog.h"
+#include "host/data_folder.h"
+#include "host/directory.h"
+#include "host/jwt.h"
+#include "host/message.h"
+#include "host/routes.h"
+
+// A room's other options are its backend's business.
+static json_t *public_options(const tw_host *host, const tw_listing *listing) {
+    tw_error ignored;
+    tw_catalog_entry *entry = tw_catalog_find(host->catalog, listing->game, &ignored);
+    json_t *names = entry ? tw_game_settings(entry->game)->client_options : NULL;
+    json_t *options = json_object();
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        json_object_set(options, name, json_object_get(listing->options, name));
+    }
+    return options;
+}
+
+void tw_get_rooms(const tw_request *request) {
+    char *all = tw_http_query(tw_exchange_request(request->exchange), "all");
+    bool shows_all = request->is_admin && all && strcmp(all, "true") == 0;
+    free(all);
+    json_t *rooms = json_array();
+    TW_LIST_EACH (link, tw_directory_listings(request->host->directory)) {
+        const tw_listing *listing = TW_ITEM(link, tw_listing, link);
+        const tw_occupancy *room = &listing->occupancy;
+        if ((listing->is_listed && listing->game[0]) || shows_all) {
+            json_array_append_new(
+                rooms,
+                json_pack("{ss ss si si si sb sb so}", "room", listing->code, "game", listing->game,
+                          "players", room->players, "max_players", room->max_players, "spectators",
+                          room->spectators, "locked", room->is_locked, "recovering",
+                          room->is_recovering, "options", public_options(request->host, listing)));
+        }
+    }
+    tw_answer_value(request->exchange, json_pack("{so}", "rooms", rooms));
+}
+
+static void on_answer(void *context) {
+    tw_call *call = context;
+    if (call->status == 200) {
+        tw_answer_json(call->exchange, &call->answer);
+    } else {
+        tw_answer_error(call->exchange, call->status, tw_buffer_text(&call->answer));
+    }
+    tw_call_free(call);
+}
+
+static void send_call(const tw_request *request, const tw_listing *listing, tw_game *game) {
+    tw_call *call = tw_call_new(request->perform);
+    call->on_answer = on_answer;
+    call->exchange = request->exchange;
+    call->body = json_deep_copy(request->body);
+    call->game = game ? tw_game_retain(game) : NULL;
+    tw_match_send_call(listing->match, call);
+}
+
+static tw_listing *find_room(const tw_request *request) {
+    tw_error error;
+    const char *code = request->parts[0];
+    tw_listing *listing =
+        tw_directory_find(request->host->directory, tw_is_code(code) ? code : "?", &error);
+    if (!listing) {
+        tw_answer_error(request->exchange, 404, error.message);
+    }
+    return listing;
+}
+
+void tw_call_room(const tw_request *request) {
+    tw_listing *listing = find_room(request);
+    if (listing) {
+        send_call(request, listing, NULL);
+    }
+}
+
+void tw_post_reload(const tw_request *request) {
+    tw_listing *listing = find_room(request);
+    if (!listing) {
+        return;
+    }
+    tw_error error;
+    bool has_changed;
+    tw_catalog_entry *entry = tw_catalog_find(request->host->catalog, listing->game, &error);
+    if (entry && tw_catalog_refresh(entry, NULL, &has_changed, &error)) {
+        send_call(request, listing, entry->game);
+    } else {
+        tw_answer_error(request->exchange, 422, error.message);
+    }
+}
+
+static bool read_players(const tw_request *request, tw_room_order *order, tw_error *error) {
+    order->players = tw_message_get(request->body, "players");
+    if (!order->players) {
+        return true;
+    }
+    bool are_ids = json_is_array(order->players);
+    for (size_t i = 0; i < json_array_size(order->players); i++) {
+        are_ids = are_ids && tw_is_player_id(json_array_get(order->players, i));
+    }
+    if (!are_ids) {
+        return tw_fail(error, "'players' must be a list of player ids");
+    }
+    return request->host->config.jwt_secret ||
+           tw_fail(error, "'players' needs TICKWORK_JWT_SECRET: only a token proves a player's id");
+}
+
+static bool check_keys(json_t *body, tw_error *error) {
+    // A misspelt "players" or "unlisted" would open the room to everyone.
+    static const char *const keys[] = {"game",    "seed",      "options", "unlisted",
+                                       "players", "recording", "tick"};
+    const char *key;
+    json_t *value;
+    json_object_foreach (body, key, value) {
+        bool is_known = false;
+        for (size_t i = 0; i < TW_COUNT(keys); i++) {
+            is_known = is_known || strcmp(key, keys[i]) == 0;
+        }
+        if (!is_known) {
+            return tw_fail(error, "a room has no setting '%.100s'", key);
+        }
+    }
+    if (tw_message_get(body, "recording")) {
+        return (!tw_message_get(body, "seed") && !tw_message_get(body, "options")) ||
+               tw_fail(error, "a 'recording' brings its own seed and options");
+    }
+    return !tw_message_get(body, "tick") || tw_fail(error, "'tick' needs a 'recording'");
+}
+
+// Gives the HTTP status. A seed that is a number is written into `digits`.
+static int read_order(const tw_request *request, tw_room_order *order, char digits[static 24],
+                      tw_error *error) {
+    json_t *body = request->body;
+    const char *game = NULL;
+    json_t *seed = json_object_get(body, "seed");
+    if (json_is_integer(seed)) {
+        snprintf(digits, 24, "%" PRId64, (int64_t)json_integer_value(seed));
+        order->seed = digits;
+    }
+    if (!check_keys(body, error) || !tw_message_text(body, "game", &game, error) ||
+        !(order->seed || tw_message_text(body, "seed", &order->seed, error)) ||
+        !tw_message_object(body, "options", &order->options, error) ||
+        !tw_message_switch(body, "unlisted", &order->is_unlisted, error) ||
+        !tw_message_text(body, "recording", &order->recording, error) ||
+        !tw_message_integer(body, "tick", 0, TW_NEVER, &order->tick, error) ||
+        !read_players(request, order, error)) {
+        return 400;
+    }
+    if (order->recording) {
+        tw_error_set(error, "there is no recording '%.100s'", order->recording);
+        return tw_is_code(order->recording) &&
+                       tw_data_has_recording(request->host->data, order->recording)
+                   ? 200
+                   : 404;
+    }
+    tw_catalog_entry *entry = tw_catalog_find(request->host->catalog, game, error);
+    order->game = entry ? entry->game : NULL;
+    return entry ? 200 : game ? 404 : 400;
+}
+
+void tw_post_room(const tw_request *request) {
+    tw_error error;
+    char digits[24];
+    tw_room_order order = {.tick = TW_NEVER};
+    int status = read_order(request, &order, digits, &error);
+    tw_listing *listing =
+        status == 200 ? tw_directory_create(request->host->directory, &order, &error) : NULL;
+    if (listing) {
+        send_call(request, listing, NULL);
+    } else {
+        tw_answer_error(request->exchange, status == 200 ? 503 : status, error.message);
+    }
+}

@@ -1,0 +1,222 @@
+#include "host/seating.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "host/message.h"
+
+// A result names everyone who had a seat, but a room that runs for days must not grow.
+enum { MAX_ROSTER = 4096 };
+
+tw_seat *tw_seating_find(const tw_match *match, const char *id) {
+    return id ? tw_index_find(&match->seats_by_id, id) : NULL;
+}
+
+tw_seat *tw_seating_find_by_token(const tw_match *match, const char *token) {
+    char digest[TW_DIGEST_SIZE];
+    tw_secret_digest(token, digest);
+    TW_LIST_EACH (link, &match->seats) {
+        tw_seat *seat = TW_ITEM(link, tw_seat, link);
+        if (strcmp(seat->token_digest, digest) == 0) {
+            return seat;
+        }
+    }
+    return NULL;
+}
+
+// Takes over the reference to `join`.
+static tw_seat *add_seat(tw_match *match, json_t *join) {
+    tw_seat *seat = tw_alloc(sizeof *seat);
+    seat->id = tw_copy_text(json_string_value(json_object_get(join, "player")));
+    seat->join = join;
+    seat->expiry = TW_NO_TIME;
+    seat->ack = seat->queued_seq = TW_NO_SEQ;
+    tw_list_append(&match->seats, &seat->link);
+    tw_index_set(&match->seats_by_id, seat->id, seat);
+    match->has_new_occupancy = true;
+    return seat;
+}
+
+static void free_seat(tw_seat *seat) {
+    json_decref(seat->join);
+    free(seat->id);
+    free(seat);
+}
+
+void tw_seating_remove(tw_match *match, tw_seat *seat) {
+    if (seat->client) {
+        seat->client->seat = NULL;
+    }
+    tw_list_remove(&seat->link);
+    tw_index_remove(&match->seats_by_id, seat->id);
+    match->has_new_occupancy = true;
+    free_seat(seat);
+}
+
+void tw_seating_free(tw_match *match) {
+    for (tw_link *link = match->seats.next; link != &match->seats;) {
+        tw_seat *seat = TW_ITEM(link, tw_seat, link);
+        link = link->next;
+        free_seat(seat);
+    }
+    tw_list_init(&match->seats);
+    tw_index_free(&match->seats_by_id);
+}
+
+tw_seat *tw_seating_ask(tw_match *match, const tw_join *join) {
+    char id[32];
+    do {
+        snprintf(id, sizeof id, "p%" PRId64, join->subject ? 0 : ++match->ids_given);
+    } while (!join->subject && tw_seating_find(match, id));
+    json_t *record = json_pack("{ss sO* sO* sO*}", "player", join->subject ? join->subject : id,
+                               "name", tw_message_get(join->message, "name"), "data",
+                               tw_message_get(join->message, "data"), "claims", join->claims);
+    tw_seat *seat = add_seat(match, record);
+    tw_match_queue(match, TW_RECORD_JOIN, json_incref(record));
+    return seat;
+}
+
+void tw_seating_ask_again(tw_match *match, tw_seat *seat) {
+    seat->is_granted = false;
+    seat->ack = seat->queued_seq = TW_NO_SEQ;
+    tw_match_queue(match, TW_RECORD_JOIN, json_incref(seat->join));
+}
+
+void tw_seating_grant(tw_match *match, tw_seat *seat) {
+    seat->is_granted = true;
+    match->has_new_occupancy = true;
+    if (json_object_size(match->roster) < MAX_ROSTER) {
+        json_object_set_new(match->roster, seat->id, json_true());
+    }
+}
+
+char *tw_seating_issue_token(tw_match *match, tw_seat *seat) {
+    char *token = tw_resume_token_new(match->plan.code);
+    tw_secret_digest(token, seat->token_digest);
+    if (seat->is_granted) {
+        tw_seating_note_token(match, seat);
+    }
+    return token;
+}
+
+void tw_seating_note_token(tw_match *match, const tw_seat *seat) {
+    if (seat) {
+        tw_match_note(match,
+                      json_pack("{ss ss}", "player", seat->id, "resume", seat->token_digest));
+    }
+}
+
+static void queue_for(tw_match *match, const tw_seat *seat, tw_record_type type) {
+    tw_match_queue(match, type, json_pack("{ss}", "player", seat->id));
+}
+
+static void start_expiry(tw_match *match, tw_seat *seat) {
+    seat->expiry = tw_time_after(uv_hrtime(), match->settings->reconnect_seconds);
+    match->next_expiry = seat->expiry < match->next_expiry ? seat->expiry : match->next_expiry;
+}
+
+void tw_seating_vacate(tw_match *match, tw_seat *seat) {
+    if (!seat->is_granted && tw_match_unqueue(match, seat->join)) {
+        tw_seating_remove(match, seat);
+        return;
+    }
+    queue_for(match, seat, TW_RECORD_DISCONNECT);
+    start_expiry(match, seat);
+}
+
+void tw_seating_reoccupy(tw_match *match, tw_seat *seat) {
+    seat->expiry = TW_NO_TIME;
+    queue_for(match, seat, TW_RECORD_RECONNECT);
+}
+
+void tw_seating_give_up(tw_match *match, tw_seat *seat) {
+    queue_for(match, seat, TW_RECORD_LEAVE);
+    tw_seating_remove(match, seat);
+}
+
+void tw_seating_expire(tw_match *match, uint64_t now) {
+    match->next_expiry = TW_NO_TIME;
+    for (tw_link *link = match->seats.next; link != &match->seats;) {
+        tw_seat *seat = TW_ITEM(link, tw_seat, link);
+        link = link->next;
+        if (seat->expiry <= now) {
+            tw_seating_give_up(match, seat);
+        } else if (seat->expiry < match->next_expiry) {
+            match->next_expiry = seat->expiry;
+        }
+    }
+}
+
+void tw_seating_acknowledge(tw_match *match) {
+    TW_LIST_EACH (link, &match->seats) {
+        tw_seat *seat = TW_ITEM(link, tw_seat, link);
+        seat->ack = seat->queued_seq;
+        seat->queued_inputs = 0;
+        seat->queued_bytes = 0;
+    }
+}
+
+static void recall_join(tw_match *match, const tw_record *record, const char *id) {
+    int64_t number = id[0] == 'p' ? strtoll(id + 1, NULL, 10) : 0;
+    if (number > match->ids_given && number < INT32_MAX) {
+        match->ids_given = number;
+    }
+    json_t *join = json_copy(record->fields);
+    json_object_del(join, "tick");
+    json_object_del(join, "type");
+    add_seat(match, join);
+}
+
+void tw_seating_recall_record(tw_match *match, const tw_record *record) {
+    const char *id = tw_record_text(record, "player");
+    const char *digest = tw_record_text(record, "resume");
+    tw_seat *seat = tw_seating_find(match, id);
+    if (!seat) {
+        if (id && record->type == TW_RECORD_JOIN) {
+            recall_join(match, record, id);
+        }
+    } else if (record->type == TW_RECORD_LEAVE) {
+        tw_seating_remove(match, seat);
+    } else if (record->type == TW_RECORD_INPUT && tw_seq_of(record->fields) != TW_NO_SEQ) {
+        seat->ack = seat->queued_seq = tw_seq_of(record->fields);
+    } else if (record->type == TW_RECORD_HOST && digest) {
+        snprintf(seat->token_digest, sizeof seat->token_digest, "%s", digest);
+    }
+}
+
+void tw_seating_recall_outputs(tw_match *match) {
+    size_t count;
+    const tw_output *outputs = tw_room_outputs(match->room, &count);
+    for (size_t i = 0; i < count; i++) {
+        tw_output_kind kind = outputs[i].kind;
+        tw_seat *seat = tw_seating_find(match, outputs[i].player);
+        if (seat && kind == TW_OUTPUT_SEATED) {
+            tw_seating_grant(match, seat);
+        } else if (seat && (kind == TW_OUTPUT_KICKED || kind == TW_OUTPUT_REFUSED) &&
+                   !tw_room_has_player(match->room, seat->id)) {
+            tw_seating_remove(match, seat);
+        }
+    }
+    match->outputs_seen = count;
+}
+
+void tw_seating_vacate_all(tw_match *match) {
+    for (size_t i = 0; i < tw_room_player_count(match->room); i++) {
+        tw_player_info player = tw_room_player(match->room, i);
+        tw_seat *seat = tw_seating_find(match, player.id);
+        if (seat && player.connected) {
+            tw_seating_vacate(match, seat);
+        } else if (seat) {
+            start_expiry(match, seat);
+        }
+    }
+}
+
+void tw_seating_forget_clients(tw_match *match) {
+    TW_LIST_EACH (link, &match->seats) {
+        tw_seat *seat = TW_ITEM(link, tw_seat, link);
+        seat->token_digest[0] = '\0';
+        seat->ack = seat->queued_seq = TW_NO_SEQ;
+    }
+}

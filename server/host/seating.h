@@ -1,0 +1,58 @@
+// The host's side of a room's seats: which client holds each, the digest of the token that takes it
+// back, its last input, and how long it is kept. The room decides who has one.
+#pragma once
+
+#include "host/match_state.h"
+
+typedef struct tw_seat {
+    tw_link link;
+    char *id;
+    json_t *join;    // the record that asked for it
+    bool is_granted; // the room has said yes
+    char token_digest[TW_DIGEST_SIZE];
+    tw_client *client;
+    uint64_t expiry;
+    int64_t ack;        // the `seq` of its last input that has run
+    int64_t queued_seq; // and of its last input of all
+    int64_t queued_inputs;
+    int64_t queued_bytes;
+} tw_seat;
+
+tw_seat *tw_seating_find(const tw_match *match, const char *id);
+tw_seat *tw_seating_find_by_token(const tw_match *match, const char *token);
+
+// Queues a `join` for a new seat. Without a `subject` it gets an id of the room's own.
+tw_seat *tw_seating_ask(tw_match *match, const tw_join *join);
+
+// The same for a seat of a room that has started over.
+void tw_seating_ask_again(tw_match *match, tw_seat *seat);
+void tw_seating_grant(tw_match *match, tw_seat *seat);
+
+// A new resume token, for the caller to free. The seat's old one no longer works.
+char *tw_seating_issue_token(tw_match *match, tw_seat *seat);
+
+// Records a token's digest. `seat` may be NULL.
+void tw_seating_note_token(tw_match *match, const tw_seat *seat);
+
+// For a seat that has lost its client: it is kept for the game's reconnect_seconds.
+void tw_seating_vacate(tw_match *match, tw_seat *seat);
+void tw_seating_reoccupy(tw_match *match, tw_seat *seat);
+void tw_seating_give_up(tw_match *match, tw_seat *seat);
+void tw_seating_expire(tw_match *match, uint64_t now);
+
+// For a seat that the room has refused or taken away.
+void tw_seating_remove(tw_match *match, tw_seat *seat);
+void tw_seating_free(tw_match *match);
+
+// The queued inputs are about to run.
+void tw_seating_acknowledge(tw_match *match);
+
+// In recovery these rebuild the seats: from each record, then from the outputs of its tick.
+void tw_seating_recall_record(tw_match *match, const tw_record *record);
+void tw_seating_recall_outputs(tw_match *match);
+
+// For a room that is back, with no client.
+void tw_seating_vacate_all(tw_match *match);
+
+// Voids every token and `ack`: they belong to the room that this one was forked from.
+void tw_seating_forget_clients(tw_match *match);

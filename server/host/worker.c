@@ -1,0 +1,96 @@
+#include "host/worker.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "host/match_state.h"
+#include "host/recovery.h"
+
+static tw_match *first_of(const tw_link *queue) {
+    return tw_list_is_empty(queue) ? NULL : TW_ITEM(queue->next, tw_match, turn_link);
+}
+
+// Those that become ready meanwhile wait for the next round, after the sockets.
+static void give_turns(tw_worker *worker) {
+    tw_link round;
+    tw_list_insert_after(&worker->ready, &round);
+    tw_list_remove(&worker->ready);
+    for (tw_match *match; (match = first_of(&round));) {
+        tw_list_remove(&match->turn_link);
+        tw_match_take_turn(match);
+    }
+}
+
+// One room at a time, so that the first is back as soon as it can be.
+static tw_match *next_to_recover(const tw_worker *worker) {
+    tw_match *background = first_of(&worker->recovering);
+    tw_match *awaited = first_of(&worker->awaited);
+    return !awaited || (background && tw_recovery_is_on_trial(background)) ? background : awaited;
+}
+
+static void on_idle(uv_idle_t *idle) {
+    tw_worker *worker = idle->data;
+    give_turns(worker);
+    tw_match *match = next_to_recover(worker);
+    if (match) {
+        tw_recovery_run_slice(match);
+    } else if (tw_list_is_empty(&worker->ready)) {
+        uv_idle_stop(idle);
+    }
+}
+
+void tw_worker_enqueue(tw_worker *worker, tw_link *queue, tw_link *turn_link) {
+    tw_list_remove(turn_link);
+    tw_list_append(queue, turn_link);
+    uv_idle_start(&worker->idle, on_idle);
+}
+
+static void run(void *context) {
+    tw_worker *worker = context;
+    uv_run(&worker->loop, UV_RUN_DEFAULT);
+}
+
+static void on_stop(void *context) {
+    tw_worker *worker = context;
+    while (!tw_list_is_empty(&worker->matches)) {
+        tw_match_suspend(TW_ITEM(worker->matches.next, tw_match, link));
+    }
+    tw_net_close(&worker->net);
+    uv_close((uv_handle_t *)&worker->idle, NULL);
+    tw_mailbox_close(&worker->mailbox);
+}
+
+tw_worker *tw_worker_start(tw_host *host, tw_error *error) {
+    // Lua's C calls nest deeply, whatever the system's default is.
+    const uv_thread_options_t options = {.flags = UV_THREAD_HAS_STACK_SIZE, .stack_size = 16 << 20};
+    tw_worker *worker = tw_alloc(sizeof *worker);
+    worker->host = host;
+    tw_list_init(&worker->matches);
+    tw_list_init(&worker->ready);
+    tw_list_init(&worker->awaited);
+    tw_list_init(&worker->recovering);
+    tw_net_init(&worker->net, &worker->loop, &host->metrics.traffic);
+    worker->idle.data = worker;
+    if (uv_loop_init(&worker->loop) != 0 || !tw_mailbox_open(&worker->mailbox, &worker->loop) ||
+        uv_idle_init(&worker->loop, &worker->idle) != 0 ||
+        uv_thread_create_ex(&worker->thread, &options, run, worker) != 0) {
+        tw_error_set(error, "cannot start a worker: the system is out of threads or descriptors");
+        free(worker);
+        return NULL;
+    }
+    return worker;
+}
+
+void tw_worker_stop(tw_worker *worker) {
+    tw_mailbox_post(&worker->mailbox, on_stop, worker);
+}
+
+void tw_worker_join(tw_worker *worker) {
+    uv_thread_join(&worker->thread);
+}
+
+void tw_worker_free(tw_worker *worker) {
+    uv_loop_close(&worker->loop);
+    tw_buffer_free(&worker->frames);
+    free(worker);
+}

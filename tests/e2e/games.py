@@ -1,0 +1,19 @@
+"""Scripts that several tests of the daemon share."""
+
+# Keeps a list of who came and went and what they said, and does as it is told.
+LEDGER = """
+state.events = state.events or array {}
+state.said = state.said or array {}
+for _, name in ipairs { "join", "disconnect", "reconnect", "leave" } do
+  on(name, function(player) table.insert(state.events, name .. " " .. player.id) end)
+end
+on_input("say", function(_, text) table.insert(state.said, text) end)
+on_input("shout", function(_, data) state.shouted = data; room.broadcast("heard", data) end)
+on_input("lock", function(_, locked) room.lock(locked) end)
+on_input("finish", function(player) room.finish { winner = player.id } end)
+on("set", function(data) state.set = data end)
+"""
+
+TICKER = LEDGER + """
+on("tick", function() state.tick = room.tick end)
+"""
