@@ -32,6 +32,7 @@ if(TICKWORK_SANITIZE)
   add_link_options(-fsanitize=${TICKWORK_SANITIZE})
 endif()
 
+include(cmake/embed.cmake)
 include(cmake/libraries.cmake)
 include(cmake/part.cmake)
 

@@ -13,8 +13,10 @@ typedef struct tw_link {
 #define TW_ITEM(link, type, field) ((type *)(void *)((char *)(link)-offsetof(type, field)))
 
 // The body must not remove `link`.
+// NOLINTBEGIN(bugprone-macro-parentheses): `link` is being declared
 #define TW_LIST_EACH(link, list)                                                                   \
     for (tw_link *link = (list)->next; (link) != (list); (link) = (link)->next)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Makes an empty list, or a link that is in no list.
 static inline void tw_list_init(tw_link *list) {

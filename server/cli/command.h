@@ -25,13 +25,13 @@ typedef enum {
 typedef struct {
     const char *name; // without the dashes
     tw_flag_kind kind;
+    bool is_optional;  // a number with no default, which is -1 when it is not given
     size_t offset;     // of its field in the command's options
     const char *value; // what --help calls the value
     const char *help;
     const char *fallback; // the default, as it would be typed; NULL leaves the field zero
     int64_t minimum;
     int64_t maximum;
-    bool is_optional; // a number with no default, which is -1 when it is not given
 } tw_flag;
 
 // The first three fields of a flag, for a file whose options are `struct options`.

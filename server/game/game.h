@@ -20,9 +20,9 @@ const tw_settings *tw_game_settings(const tw_game *game);
 // The absolute path of its folder, or NULL.
 const char *tw_game_folder(const tw_game *game);
 
-// A new reference to the entry (base/file_entry.h) of a path in the folder of `game`, a tw_game.
+// A new reference to the entry (base/file_entry.h) of a path in the folder of a tw_game.
 // A path that leads out of the folder, by a link too, is a missing file.
-json_t *tw_game_fetch(void *game, const char *path);
+json_t *tw_game_fetch(void *context, const char *path);
 
 // A new array of every path that has been fetched, missing ones included.
 json_t *tw_game_fetched_paths(tw_game *game);
