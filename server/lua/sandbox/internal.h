@@ -42,6 +42,8 @@ struct tw_sandbox {
     bool retrying; // the next allocation failed once, and all garbage was collected for it
     uint64_t serial;
 
+    const void *recent_anchors; // see next.c
+
     tw_builtin *builtins;
     uint32_t builtin_count;
     uint32_t builtin_capacity;

@@ -5,11 +5,13 @@
 #include "lua/sandbox/libraries.h"
 
 enum { TABLE = 1, KEY, ANCHORS };
-enum { STEP_COST = 8, START_COST = 40, LEAST_SPARE_SLOTS = 8, MOST_SCANNED_KEYS = 8 };
+enum { STEP_COST = 8, START_COST = 24, LEAST_SPARE_SLOTS = 8, MOST_SCANNED_KEYS = 8 };
 
 // Weak keys: a table to its anchors.
 #define ANCHORS_BY_TABLE lua_upvalueindex(1)
 #define ANCHOR_METATABLE lua_upvalueindex(2)
+// Holds, weakly, the anchors that were used last: finding those takes no hashing.
+#define RECENT_ANCHORS lua_upvalueindex(3)
 
 // Counts the keys, and finds whether they are exactly 1..count.
 static uint32_t count_keys(lua_State *L, bool *is_sequence) {
@@ -34,6 +36,21 @@ static void push_new_anchors(lua_State *L, uint32_t capacity) {
     lua_pushvalue(L, TABLE);
     lua_pushvalue(L, -2);
     lua_rawset(L, ANCHORS_BY_TABLE);
+    tw_sandbox_of(L)->recent_anchors = NULL; // these may have its address
+}
+
+static void push_anchors(lua_State *L, const tw_order *order) {
+    tw_sandbox *sandbox = tw_sandbox_of(L);
+    if (sandbox->recent_anchors == order->anchors &&
+        lua_rawgeti(L, RECENT_ANCHORS, 1) != LUA_TNIL) {
+        return;
+    }
+    lua_settop(L, KEY);
+    lua_pushvalue(L, TABLE);
+    lua_rawget(L, ANCHORS_BY_TABLE);
+    lua_pushvalue(L, ANCHORS);
+    lua_rawseti(L, RECENT_ANCHORS, 1);
+    sandbox->recent_anchors = order->anchors;
 }
 
 static void fill_entries(lua_State *L, tw_order *order) {
@@ -88,8 +105,7 @@ static uint32_t position_of(tw_order *order, const tw_key *key) {
 
 // `key` is NULL at the start.
 static int step_in_order(lua_State *L, tw_order *order, const tw_key *key) {
-    lua_pushvalue(L, TABLE);
-    lua_rawget(L, ANCHORS_BY_TABLE);
+    push_anchors(L, order);
     place_added_keys(L, order);
     uint32_t position = key ? position_of(order, key) : 0;
     while ((order->cursor = order->entries[position].next)) {
@@ -150,8 +166,8 @@ static int step_by_scanning(lua_State *L, tw_header *header, const tw_key *key) 
 }
 
 static int next(lua_State *L) {
-    luaL_checktype(L, TABLE, LUA_TTABLE);
-    if (lua_gettop(L) != KEY) {
+    if (lua_gettop(L) != KEY || !lua_istable(L, TABLE)) {
+        luaL_checktype(L, TABLE, LUA_TTABLE);
         lua_settop(L, KEY);
     }
     tw_key given;
@@ -203,7 +219,8 @@ static int pairs(lua_State *L) {
 void tw_add_next_and_pairs(lua_State *L) {
     tw_push_weak_table(L, "k");
     tw_push_weak_metatable(L, "v");
-    lua_pushcclosure(L, next, 2);
+    tw_push_weak_table(L, "v");
+    lua_pushcclosure(L, next, 3);
     lua_pushvalue(L, -1);
     lua_setfield(L, -3, "next");
     lua_pushcclosure(L, pairs, 1);

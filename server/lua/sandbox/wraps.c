@@ -30,8 +30,7 @@ enum {
     CLOSURE_COST = 10,
     NEW_INDEX_COST = 8,
     NEW_KEY_COST = 16,
-    INTEGER_TEXT_COST = 40,
-    FLOAT_TEXT_COST = 80,
+    NUMBER_TEXT_COST = 70,
     ERROR_COST = 200,
 };
 
@@ -220,7 +219,7 @@ WRAP(void, luaD_throw, lua_State *L, int status) {
 // Numbers.
 
 WRAP(void, luaO_tostring, lua_State *L, value *number) {
-    take_from_budget(L, number->tag == FLOAT_TAG ? FLOAT_TEXT_COST : INTEGER_TEXT_COST);
+    take_from_budget(L, NUMBER_TEXT_COST);
     if (number->tag == FLOAT_TAG && isnan(number->number)) {
         number->number = NAN; // processors disagree on its sign
     }
