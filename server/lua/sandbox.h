@@ -2,8 +2,9 @@
 // machine, and bounded time and memory. A domain is one script's share of it: globals, libraries,
 // modules and an instruction budget. The task and state API is built on top, and is not known here.
 //
-// A sandbox belongs to one thread at a time. Functions that take a lua_State, and those marked
-// "protected", can raise a Lua error, so they run under lua_pcall or inside a task.
+// A sandbox belongs to one thread at a time, which needs a stack of 8 MB: scripts can use up to 6.
+// Functions that take a lua_State, and those marked "protected", can raise a Lua error, so they run
+// under lua_pcall or inside a task.
 #pragma once
 
 #include <lua.h>
@@ -92,7 +93,9 @@ void tw_sandbox_where(lua_State *thread, tw_buffer *out);
 //
 // An overrun, here or in any Lua code that a task calls, jumps straight back to tw_domain_run, past
 // every lua_pcall and __close. So C code inside a task keeps what it allocates in something that
-// outlives the call, or in a userdata with a __gc.
+// outlives the call, or in a userdata with a __gc. Storing a new key with lua_setfield, lua_seti
+// or lua_settable, and turning a number into text, are charged as they are in Lua; the raw stores
+// and new tables are free.
 void tw_charge(lua_State *L, int64_t instructions);
 
 // luaL_tolstring with the sandbox's rules: no addresses, and one spelling of NaN.

@@ -202,8 +202,13 @@ static int is_yieldable(lua_State *L) {
 
 // To a script, its task is the main coroutine.
 static int running(lua_State *L) {
-    current_turn(L);
-    *tw_thread_header(L) |= TW_THREAD_EXPOSED;
+    tw_sandbox *sandbox = tw_running_domain(L)->sandbox;
+    tw_header *header = tw_thread_header(L);
+    if ((*header & (TW_THREAD_TASK | TW_THREAD_EXPOSED)) == TW_THREAD_TASK) {
+        // It counts as made now, so that its place among keys does not tell of a pool.
+        tw_header_set_payload(header, ++sandbox->serial);
+        *header |= TW_THREAD_EXPOSED;
+    }
     lua_pushthread(L);
     lua_pushboolean(L, is_off_limits(L));
     return 2;

@@ -35,8 +35,8 @@ static int draw(lua_State *L) {
         return 1;
     }
     luaL_argcheck(L, low <= high, count, "interval is empty");
-    uint64_t offset = reduce(random, bits, (uint64_t)high - (uint64_t)low);
-    lua_pushinteger(L, (lua_Integer)((uint64_t)low + offset));
+    uint64_t drawn = (uint64_t)low + reduce(random, bits, (uint64_t)high - (uint64_t)low);
+    lua_pushinteger(L, (lua_Integer)drawn);
     return 1;
 }
 

@@ -183,6 +183,10 @@ tw_outcome tw_domain_run(tw_domain *domain, lua_State *thread) {
     if (outer) {
         use_strings_of(outer->domain);
     }
+    if (outcome == TW_OUTCOME_OVERRAN) {
+        // While the task's locals are still live: a loop that hoards has passed both limits.
+        tw_sandbox_judge_memory(sandbox);
+    }
     if (sandbox->abort != TW_ABORT_NONE) {
         return TW_OUTCOME_ABORTED;
     }

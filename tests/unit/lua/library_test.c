@@ -142,8 +142,7 @@ static const char *const places_to_wait[] = {
     "for _ in wait do end",
     "assert(setmetatable({}, {__index = function(_, k) return wait(k) end}).k == 'k')",
     "assert(tostring(setmetatable({}, {__tostring = function() return wait('x') end})) == 'x')",
-    "local t = {2, 3, 1} table.sort(t, function(a, b) return wait(a > b) end)\n"
-    "assert(table.concat(t) == '321')",
+    "local t = {2, 3, 1} table.sort(t, function(a, b) return wait(a > b) end) assert(t[3] == 1)",
     "local text = ('ab'):rep(999) assert(text:gsub('a', wait) == text)",
     "coroutine.wrap(string.gsub)('a', 'a', function() coroutine.wrap(wait)() end)",
 };

@@ -7,7 +7,7 @@ START_TEST(a_task_leaves_only_its_results) {
     ck_assert_int_eq(lua_gettop(r->task), 3);
     ck_assert_int_eq(lua_tointeger(r->task, 3), 3);
     ck_assert(tw_sandbox_can_reuse(r->task));
-    rig_eval(r, "coroutine.running()");
+    rig_eval(r, "local older = {} assert(next {[coroutine.running()] = 1, [older] = 1} == older)");
     ck_assert(!tw_sandbox_can_reuse(r->task));
     rig_free(r);
 }

@@ -7,7 +7,7 @@
 START_TEST(lua_getallocf_lets_string_buffers_collect) {
     rig *r = rig_new(1 << 20, INT64_MAX);
     lua_gc(r->L, LUA_GCSTOP);
-    rig_eval(r, "for _ = 1, 3 do local _ = ('x'):rep(2e7) end return #('x'):rep(3e7)");
+    rig_eval(r, "for _ = 1, 5 do local _ = ('x'):rep(2e7) end return #('x'):rep(4e7)");
     rig_free(r);
 }
 END_TEST

@@ -1,0 +1,88 @@
+"""Whole rooms: real libraries, and the limits that end a script or a room."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from program import tickwork
+
+LIBRARIES = Path("/usr/share/lua/5.3")
+
+# What each prints does not depend on the order of `pairs`, so stock Lua can say what is right.
+USES = {
+    "dkjson": """
+        local dkjson = require "dkjson"
+        local value = dkjson.decode('{"b": [1, 2.5, "\\\\u00e9\\\\n", true], "a": {"c": -1e3}}')
+        print(dkjson.encode(value, { keyorder = { "a", "b" }, indent = true }):gsub("\\n", "|"))
+        print(dkjson.decode("[1, oops]"))
+    """,
+    "inspect": """
+        local inspect = require "inspect"
+        local value = { 1, "two", z = { print }, [2.5] = setmetatable({}, { __index = {} }) }
+        value.cycle = value
+        print(inspect(value, { newline = "|" }))
+    """,
+    "penlight": """
+        io = io or {}
+        for name in ([[Date List Map MultiMap OrderedMap Set array2d class comprehension func lexer
+            luabalanced operator permute pretty seq sip stringio stringx tablex template text types url
+            utils xml]]):gmatch("%S+") do _G[name] = require("pl." .. name) end
+        print(List.range(9):map("|x| x * x"):filter(function(x) return x % 2 == 1 end):reverse())
+        print(List(Set.values(Set { 1, 2, 3 } * Set { 2, 3, 4 })):sort())
+        stringx.import()
+        print(("  a,b  "):strip():split(","), ("tick work"):title(), ("7"):rjust(3, "0"))
+        text.format_operator()
+        print("%s=%d" % { "x", 4 })
+        local Animal = class()
+        function Animal:_init(name) self.name = name end
+        local Cat = class(Animal)
+        print(Cat("tom").name, Cat("tom"):is_a(Animal))
+        print(pretty.write({ 1, { a = "b" } }, ""))
+        print(tablex.deepcompare(tablex.deepcopy { a = { 1 } }, { a = { 1 } }))
+        print(template.substitute("# for i = 1, 3 do\\n$(i * n) \\n# end\\n", { n = 2 }):gsub("\\n", ""))
+        print(List(comprehension.new(_G)("x * 2 for x if x > 1")({ 1, 2, 3 })))
+        print(List(seq.copy(lexer.lua("local x = 0x1f -- note"))))
+        print(xml.tostring(xml.parse("<a b='c'><d>e</d></a>", false, true)), url.quote("a b/c"))
+        print(Date({ year = 2024, month = 2, day = 28 }):add({ day = 1 }):day())
+    """,
+}
+
+
+@pytest.mark.parametrize("library", USES)
+def test_a_library_from_the_distribution_prints_what_it_does_in_stock_lua(make_game, library):
+    paths = [LIBRARIES / "dkjson.lua", LIBRARIES / "inspect.lua", *LIBRARIES.glob("pl/*.lua")]
+    game = make_game(USES[library], {path.relative_to(LIBRARIES): path.read_bytes() for path in paths})
+    stock = subprocess.run(["lua5.4", "main.lua"], cwd=game, capture_output=True, encoding="utf-8")
+    assert stock.stdout and stock.returncode == 0, stock.stderr
+    outcome = tickwork("run", game)
+    assert (outcome.status, outcome.out) == (0, stock.stdout), outcome.err
+
+
+def test_an_overrun_spares_other_scripts_and_three_stop_the_script(make_game):
+    game = make_game('on("tick", function() state.spins = room.tick; while true do end end)',
+                     {"other.lua": 'on("tick", function() state.ticks = room.tick end)'},
+                     scripts=["main.lua", "other.lua"], limits={"instructions": 100000})
+    outcome = tickwork("run", game, "--json", "--ticks", 9)
+    assert [fault["tick"] for fault in outcome.of_type("fault")] == [1, 2, 3]
+    assert outcome.end["state"] == {"spins": 3, "ticks": 9}
+
+
+def test_printing_is_charged_by_its_length(make_game):
+    game = make_game('local line = ("x"):rep(10000) for _ = 1, 1000 do print(line) end',
+                     limits={"instructions": 100000})
+    assert "instruction" in tickwork("run", game, "--json").of_type("fault")[0]["text"]
+
+
+@pytest.mark.parametrize("reason, work", [
+    ("memory", 'kept = ("x"):rep(30e6)'),
+    ("memory", 'pcall(function() local s = "x" while true do s = s .. s end end)'),
+    ("memory", "local t = {} while true do t[#t + 1] = {} end"),
+    ("stalled", 'local a, b = ("x"):rep(8e6), ("x"):rep(8e6) while a == b do end'),
+])
+def test_a_room_that_passes_a_limit_ends_and_replays_so(make_game, tmp_path, reason, work):
+    game = make_game(f'sleep(1) print("dropped") {work} sleep(1)', limits={"memory_mb": 20})
+    recording = tmp_path / "recording.jsonl"
+    outcome = tickwork("run", game, "--json", "--record", recording)
+    assert (outcome.status, outcome.end["reason"], outcome.logs) == (1, reason, [])
+    assert tickwork("replay", recording, "--json").lines == outcome.lines

@@ -1,0 +1,68 @@
+"""Replays the pinned recordings with several builds, each in several environments.
+
+usage: matrix.py LOCALE_FOLDER COMMAND...
+
+A replay checks every hash in its recording. On top of that, all runs must print the same, to the
+last traceback. A COMMAND is a tickwork binary, with an emulator and its flags in front if it needs one.
+"""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from itertools import product
+from pathlib import Path
+
+RECORDINGS = sorted(Path(__file__).parent.glob("*.jsonl"))
+LOCALE = "tr_TR.ISO-8859-9"  # a decimal comma, letters past ASCII, and a capital of `i` that is not `I`
+
+
+def make_environments(locale_folder: Path) -> dict[str, dict[str, str]]:
+    if not (locale_folder / LOCALE).exists():
+        locale_folder.mkdir(parents=True, exist_ok=True)
+        language, charset = LOCALE.split(".")
+        subprocess.run(["localedef", "-i", language, "-f", charset, locale_folder / LOCALE], check=True)
+    abroad = {"LOCPATH": str(locale_folder.resolve()), "LC_ALL": LOCALE, "TZ": "NPT-5:45"}
+    point = subprocess.run(["locale", "decimal_point"], env=os.environ | abroad, capture_output=True)
+    if point.stdout.strip() != b",":
+        sys.exit(f"matrix: the locale {LOCALE} does not load")
+    return {
+        "plain": {"LC_ALL": "C", "TZ": "UTC"},
+        "no FMA or AVX2": {"GLIBC_TUNABLES": "glibc.cpu.hwcaps=-FMA,-AVX2"},
+        "Turkish, in Nepal": abroad,
+    }
+
+
+def replay(command: str, environment: dict[str, str], recording: Path) -> tuple[bytes, str]:
+    """Gives what was printed, and what is wrong with it if anything is."""
+    done = subprocess.run([*shlex.split(command), "replay", recording, "--json"],
+                          env=os.environ | environment, capture_output=True, timeout=600)
+    pinned = json.loads(recording.read_bytes().splitlines()[-1])["hash"]
+    last = json.loads((done.stdout.splitlines() or [b"{}"])[-1])
+    if last.get("type") == "end" and last["hash"] == pinned:
+        return done.stdout, ""
+    return done.stdout, f"did not reach {pinned}: status {done.returncode}, {done.stderr.decode().strip()}"
+
+
+def main(locale_folder: str, *commands: str) -> int:
+    environments = make_environments(Path(locale_folder))
+    cells = list(product(commands, environments, RECORDINGS))
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        results = list(pool.map(lambda cell: replay(cell[0], environments[cell[1]], cell[2]), cells))
+    first_outputs: dict[Path, bytes] = {}
+    failures = 0
+    for (command, environment, recording), (output, problem) in zip(cells, results):
+        if not problem and output != first_outputs.setdefault(recording, output):
+            problem = "printed something else than the first run"
+        if problem:
+            failures += 1
+            print(f"{recording.name}, {command} ({environment}): {problem}")
+    print(f"{len(cells) - failures} of {len(cells)} replays agree: {len(RECORDINGS)} recordings, "
+          f"{len(commands)} builds, {len(environments)} environments")
+    return 1 if failures or not cells else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]) if len(sys.argv) > 2 else __doc__)
