@@ -1,0 +1,283 @@
+// Calls of functions, commands and methods; the results of functions; hooks.
+#include "basic/checker.h"
+
+typedef struct {
+    const tw_basic_command *first;
+    const tw_basic_area *area;
+} overloads;
+
+void tw_basic_index_commands(tw_compiler *compiler) {
+    for (const tw_basic_area *const *area = tw_basic_areas; *area; area++) {
+        for (const tw_basic_command *command = (*area)->commands; command->name; command++) {
+            if (!tw_basic_find(&compiler->commands, command->name)) {
+                overloads *rows = NEW(compiler, overloads);
+                *rows = (overloads){command, *area};
+                tw_basic_define(compiler, &compiler->commands, command->name, rows);
+            }
+        }
+    }
+}
+
+void tw_basic_use_area(tw_compiler *compiler, const tw_basic_area *area) {
+    for (int i = 0; tw_basic_areas[i] && !compiler->is_quiet; i++) {
+        compiler->areas |= (unsigned)(tw_basic_areas[i] == area) << i;
+    }
+}
+
+void tw_basic_note_call(tw_checker *checker, tw_routine *callee) {
+    if (!checker->compiler->is_quiet) {
+        tw_caller *caller = NEW(checker->compiler, tw_caller);
+        *caller = (tw_caller){checker->routine, callee->callers};
+        callee->callers = caller;
+        callee->is_called = true;
+        count_use(checker, &callee->storage);
+    }
+}
+
+static tw_type *joined(tw_compiler *compiler, tw_type *a, tw_type *b) {
+    if (a->kind == TYPE_UNKNOWN || b->kind == TYPE_UNKNOWN || a == b) {
+        return a->kind == TYPE_UNKNOWN ? b : a;
+    }
+    unsigned kinds = 1U << a->kind | 1U << b->kind;
+    tw_type_kind kind;
+    if (is_numeric(a) && is_numeric(b)) {
+        kind = kinds & 1U << TYPE_FLOAT     ? TYPE_FLOAT
+               : kinds & 1U << TYPE_INTEGER ? TYPE_INTEGER
+                                            : TYPE_BOOLEAN;
+    } else if (kinds & (1U << TYPE_TASK | 1U << TYPE_NULL | 1U << TYPE_LOOSE)) {
+        kind = TYPE_LOOSE;
+    } else if (kinds & 1U << TYPE_ANY) {
+        kind = TYPE_ANY;
+    } else {
+        return b; // the earlier one, so that the later is reported
+    }
+    return simple_type(compiler, kind);
+}
+
+void tw_basic_infer_result(tw_checker *checker, tw_routine *function) {
+    if (!function->infers_result || function->inferred_in_pass == checker->pass ||
+        checker->depth > MAX_CHECK_DEPTH / 2) {
+        return;
+    }
+    function->inferred_in_pass = checker->pass;
+    tw_routine *caller = checker->routine;
+    checker->routine = function;
+    tw_type *result = simple_type(checker->compiler, function->exits ? TYPE_UNKNOWN : TYPE_NONE);
+    for (tw_stmt *exit = function->exits; exit; exit = exit->next_exit) {
+        result = joined(checker->compiler, result, tw_basic_check_value(checker, exit->value));
+    }
+    checker->routine = caller;
+    checker->has_learnt |= result != function->result;
+    function->result = result;
+}
+
+static tw_type *give_up(tw_checker *checker, tw_expr *call) {
+    for (tw_expr *argument = call->arguments; argument; argument = argument->next) {
+        tw_basic_check_as(checker, argument, unknown_type(checker));
+    }
+    return unknown_type(checker);
+}
+
+static int count_parameters(const tw_routine *function) {
+    int count = 0;
+    for (const tw_stmt *parameter = function->parameters; parameter; parameter = parameter->next) {
+        count++;
+    }
+    return count;
+}
+
+static tw_type *check_function_call(tw_checker *checker, tw_expr *call) {
+    tw_routine *function = call->function;
+    tw_basic_note_call(checker, function);
+    int wanted = count_parameters(function);
+    int given = tw_basic_count(call->arguments);
+    if (given != wanted) {
+        tw_basic_report(checker->compiler, call->place, "%s takes %d argument%s, not %d",
+                        function->name, wanted, wanted == 1 ? "" : "s", given);
+        return give_up(checker, call);
+    }
+    call->effects |= EFFECT_CALLS | EFFECT_FAILS | EFFECT_VARIES;
+    tw_stmt *parameter = function->parameters;
+    for (tw_expr *argument = call->arguments; argument; argument = argument->next) {
+        call->effects |= tw_basic_check_as(checker, argument, parameter->variable->type);
+        tw_basic_loosen(checker, parameter->variable, argument->type);
+        parameter = parameter->next;
+    }
+    if (checker->compiler->is_quiet) {
+        tw_basic_infer_result(checker, function);
+    }
+    return function->result;
+}
+
+typedef enum { FIT_NONE, FIT_COUNT, FIT_ROUNDED, FIT_EXACT } fit;
+
+static fit fit_of(tw_compiler *compiler, const tw_expr *call, const tw_basic_command *command) {
+    tw_basic_signature signature = tw_basic_read_signature(command->parameters);
+    int count = tw_basic_count(call->arguments);
+    if (count < signature.required || count > signature.count) {
+        return FIT_NONE;
+    }
+    fit worst = FIT_EXACT;
+    const char *mark = signature.marks;
+    for (const tw_expr *argument = call->arguments; argument; argument = argument->next) {
+        const tw_type *from = argument->type;
+        const tw_type *to =
+            tw_basic_marked_type(compiler, *mark++, call->left ? call->left->type : NULL);
+        if (!tw_basic_converts(from, to)) {
+            return FIT_COUNT;
+        }
+        if (to->kind == TYPE_INTEGER && (from->kind == TYPE_FLOAT || is_dynamic(from))) {
+            worst = FIT_ROUNDED;
+        }
+    }
+    return worst;
+}
+
+static bool is_overload(const tw_basic_command *row, const tw_basic_command *first) {
+    return row->name && strcmp(row->name, first->name) == 0;
+}
+
+static const tw_basic_command *choose(tw_compiler *compiler, const tw_expr *call,
+                                      const tw_basic_command *first) {
+    const tw_basic_command *best = NULL;
+    fit best_fit = FIT_NONE;
+    for (const tw_basic_command *row = first; is_overload(row, first); row++) {
+        fit row_fit = fit_of(compiler, call, row);
+        if (row_fit > best_fit) {
+            best = row;
+            best_fit = row_fit;
+        }
+    }
+    if (!best) {
+        tw_buffer usage = {0};
+        for (const tw_basic_command *row = first; is_overload(row, first); row++) {
+            tw_buffer_add_text(&usage, row == first ? "" : " or ");
+            tw_basic_write_usage(&usage, row->name, row->parameters);
+        }
+        tw_basic_report(compiler, call->place, "wrong number of arguments: write %s",
+                        tw_buffer_text(&usage));
+        tw_buffer_free(&usage);
+    }
+    return best;
+}
+
+static void convert_arguments(tw_checker *checker, tw_expr *call) {
+    const tw_type *array = call->left ? call->left->type : NULL;
+    tw_basic_signature signature = tw_basic_read_signature(call->command->parameters);
+    const char *mark = signature.marks;
+    for (tw_expr *argument = call->arguments; argument; argument = argument->next, mark++) {
+        tw_type *type = tw_basic_marked_type(checker->compiler, *mark, array);
+        if ((call->command->flags & COMMAND_SHOWS) && *mark == '?' &&
+            argument->type->kind == TYPE_CONDITION) {
+            type = simple_type(checker->compiler, TYPE_INTEGER);
+        }
+        if (array && *mark == '*') {
+            tw_basic_loosen(checker, tw_basic_root(call->left), argument->type);
+        }
+        call->effects |= argument->kind == EXPR_LIST ? tw_basic_check_as(checker, argument, type)
+                                                     : tw_basic_convert(checker, argument, type);
+    }
+}
+
+static tw_type *check_command_call(tw_checker *checker, tw_expr *call, const overloads *rows) {
+    bool has_unknown = false;
+    for (tw_expr *argument = call->arguments; argument; argument = argument->next) {
+        if (argument->kind != EXPR_LIST) {
+            has_unknown |= tw_basic_check_value(checker, argument)->kind == TYPE_UNKNOWN;
+        }
+    }
+    const tw_basic_command *command = call->command = choose(checker->compiler, call, rows->first);
+    if (!command) {
+        return unknown_type(checker);
+    }
+    convert_arguments(checker, call);
+    tw_basic_use_area(checker->compiler, rows->area);
+    call->effects |= EFFECT_FAILS | (command->flags & COMMAND_PURE ? 0 : EFFECT_VARIES);
+    if (command->flags & (COMMAND_ENDS_FRAME | COMMAND_SLEEPS)) {
+        call->effects |= EFFECT_WAITS | EFFECT_CALLS;
+    }
+    bool may_be_another = has_unknown && is_overload(command + 1, command);
+    return simple_type(checker->compiler, may_be_another ? TYPE_UNKNOWN : command->result);
+}
+
+static bool is_ordered(tw_type *element) {
+    const tw_type *key = tw_basic_key_type(element);
+    return is_numeric(key) || key->kind == TYPE_STRING || key->kind == TYPE_UNKNOWN;
+}
+
+static tw_type *check_method_call(tw_checker *checker, tw_expr *call) {
+    tw_compiler *compiler = checker->compiler;
+    tw_type *owner = call->left->type;
+    const char *name = tw_basic_format(compiler, ".%s", call->text);
+    const overloads *rows = tw_basic_find(&compiler->commands, name);
+    if (owner->kind == TYPE_UNKNOWN) {
+        return give_up(checker, call);
+    }
+    if (!rows) {
+        tw_basic_report_unknown(compiler, call->place, "method", name, &compiler->commands, NULL);
+        return give_up(checker, call);
+    }
+    unsigned flags = rows->first->flags;
+    if (!owner->element && !(owner->kind == TYPE_RECORD && (flags & COMMAND_ON_RECORDS))) {
+        tw_basic_report(compiler, call->place, "%s has no method named %s", owner->name, name);
+        return give_up(checker, call);
+    }
+    if ((flags & COMMAND_ORDERS) && owner->element && !is_ordered(owner->element)) {
+        tw_basic_report(compiler, call->place,
+                        "%s needs numbers, strings, or a TYPE whose first field is one", name);
+    }
+    return check_command_call(checker, call, rows);
+}
+
+// DarkBASIC writes Str$ for Str.
+static const overloads *find_command(tw_compiler *compiler, const char *name) {
+    size_t length = strlen(name);
+    if (name[length - 1] != '$') {
+        return tw_basic_find(&compiler->commands, name);
+    }
+    const overloads *rows =
+        tw_basic_find(&compiler->commands, tw_basic_copy(compiler, name, length - 1));
+    return rows && rows->first->result == TYPE_STRING ? rows : NULL;
+}
+
+tw_type *tw_basic_check_call(tw_checker *checker, tw_expr *call) {
+    tw_compiler *compiler = checker->compiler;
+    if (call->left) {
+        return check_method_call(checker, call);
+    }
+    // The program's own function wins, so that a new command never breaks an old program.
+    call->function = tw_basic_find(&compiler->functions, call->text);
+    if (call->function) {
+        return check_function_call(checker, call);
+    }
+    const overloads *rows = find_command(compiler, call->text);
+    if (rows) {
+        return check_command_call(checker, call, rows);
+    }
+    tw_basic_report_unknown(compiler, call->place, "command or function", call->text,
+                            &compiler->functions, &compiler->commands);
+    return give_up(checker, call);
+}
+
+void tw_basic_check_hook(tw_compiler *compiler, tw_routine *function) {
+    const tw_basic_hook *hook = tw_basic_hooks;
+    while (hook->name && !tw_basic_same_name(hook->name, function->name)) {
+        hook++;
+    }
+    if (!hook->name || function->is_called) {
+        return;
+    }
+    function->hook = hook;
+    tw_basic_signature signature = tw_basic_read_signature(hook->parameters);
+    int index = 0;
+    for (const tw_stmt *parameter = function->parameters; parameter; parameter = parameter->next) {
+        if (index == signature.count ||
+            !tw_basic_converts(tw_basic_marked_type(compiler, signature.marks[index++], NULL),
+                               parameter->variable->type)) {
+            tw_basic_report(compiler, parameter->place,
+                            "nothing calls %s, which makes it the hook %s(%s)", function->name,
+                            hook->name, hook->parameters);
+            return;
+        }
+    }
+}

@@ -1,0 +1,192 @@
+// Expressions other than operators, and conversions between types.
+#include <inttypes.h>
+
+#include "basic/emitter.h"
+
+static const char *kind_name(const tw_type *type) {
+    static const char *const names[TYPE_RECORD] = {
+        [TYPE_INTEGER] = "integer", [TYPE_FLOAT] = "float",   [TYPE_CONDITION] = "boolean",
+        [TYPE_BOOLEAN] = "boolean", [TYPE_STRING] = "string", [TYPE_TASK] = "task",
+    };
+    return names[type->kind] ? names[type->kind] : "any";
+}
+
+const char *tw_basic_type_text(tw_emitter *emitter, const tw_type *type) {
+    return is_aggregate(type) ? tw_basic_format(emitter->compiler, "T[%d]", type->id)
+                              : tw_basic_format(emitter->compiler, "R.types.%s", kind_name(type));
+}
+
+const char *tw_basic_zero_text(tw_emitter *emitter, const tw_type *type) {
+    static const char *const zeros[TYPE_RECORD] = {
+        [TYPE_INTEGER] = "0",     [TYPE_FLOAT] = "0.0",   [TYPE_CONDITION] = "false",
+        [TYPE_BOOLEAN] = "false", [TYPE_STRING] = "\"\"", [TYPE_LOOSE] = "0",
+    };
+    if (is_aggregate(type)) {
+        return tw_basic_format(emitter->compiler, "R.new(T[%d])", type->id);
+    }
+    return zeros[type->kind] ? zeros[type->kind] : "R.NULL";
+}
+
+static tw_wrapping between_numbers(const tw_type *from, const tw_type *to) {
+    if (is_truth(to)) {
+        return is_truth(from) ? (tw_wrapping){"", ""} : (tw_wrapping){"(", "~=0)"};
+    }
+    if (is_truth(from)) {
+        return (tw_wrapping){"(", to->kind == TYPE_FLOAT ? " and 1.0 or 0.0)" : " and 1 or 0)"};
+    }
+    return to->kind == TYPE_FLOAT ? (tw_wrapping){"(", "+0.0)"} : (tw_wrapping){"R.round(", ")"};
+}
+
+tw_wrapping tw_basic_conversion(tw_emitter *emitter, const tw_type *from, const tw_type *to) {
+    tw_compiler *compiler = emitter->compiler;
+    if (from == to || (from->kind == TYPE_NULL && to->kind == TYPE_TASK) ||
+        (is_dynamic(to) && !is_aggregate(from))) {
+        return (tw_wrapping){"", ""};
+    }
+    if (is_numeric(from) && is_numeric(to)) {
+        return between_numbers(from, to);
+    }
+    if (is_aggregate(from) || is_aggregate(to)) {
+        int id = is_aggregate(from) ? from->id : to->id;
+        return (tw_wrapping){is_aggregate(from) ? "R.to_data(" : "R.from_data(",
+                             tw_basic_format(compiler, ",T[%d])", id)};
+    }
+    if (from->kind == TYPE_LOOSE && to->kind == TYPE_TASK) {
+        return (tw_wrapping){"R.to_task_or_null(", ")"};
+    }
+    return (tw_wrapping){tw_basic_format(compiler, "R.to_%s(", kind_name(to)), ")"};
+}
+
+static void emit_string(tw_emitter *emitter, const char *text) {
+    tw_buffer *out = &emitter->program->lua;
+    tw_buffer_add_char(out, '"');
+    for (; *text; text++) {
+        if ((unsigned char)*text < ' ' || *text == '"' || *text == '\\') {
+            tw_buffer_printf(out, "\\%03d", *text);
+        } else {
+            tw_buffer_add_char(out, *text);
+        }
+    }
+    tw_buffer_add_char(out, '"');
+}
+
+static void emit_integer(tw_emitter *emitter, int64_t value) {
+    if (value == INT64_MIN) {
+        tw_basic_put(emitter, "0x8000000000000000");
+    } else {
+        tw_basic_put(emitter, value < 0 ? "(%" PRId64 ")" : "%" PRId64, value);
+    }
+}
+
+void tw_basic_emit_values(tw_emitter *emitter, const tw_expr *list, bool is_first) {
+    for (; list; list = list->next, is_first = false) {
+        tw_basic_put(emitter, "%s", is_first ? "" : ",");
+        tw_basic_emit_copy(emitter, list);
+    }
+}
+
+static void emit_function_call(tw_emitter *emitter, const tw_expr *call) {
+    const tw_stmt *parameter = call->function->parameters;
+    tw_basic_put(emitter, "%s(", call->function->storage.lua);
+    for (const tw_expr *argument = call->arguments; argument; argument = argument->next) {
+        tw_basic_put(emitter, "%s", argument == call->arguments ? "" : ",");
+        (parameter->declaration->is_ref ? tw_basic_emit_value : tw_basic_emit_copy)(emitter,
+                                                                                    argument);
+        parameter = parameter->next;
+    }
+    tw_basic_put(emitter, ")");
+}
+
+static void emit_command_call(tw_emitter *emitter, const tw_expr *call) {
+    const tw_basic_command *command = call->command;
+    const char *name = command->function ? command->function : command->name + !!call->left;
+    tw_basic_put(emitter, "R.%s(", command->flags & COMMAND_IGNORED ? "ignore" : name);
+    if (call->left) {
+        tw_basic_emit_plain(emitter, call->left);
+        tw_basic_put(emitter, ",T[%d]", call->left->type->id);
+    }
+    tw_basic_emit_values(emitter, call->arguments, !call->left);
+    tw_basic_put(emitter, ")");
+}
+
+void tw_basic_emit_plain(tw_emitter *emitter, const tw_expr *expression) {
+    if (expression->lua) {
+        tw_basic_put(emitter, "%s", expression->lua);
+        return;
+    }
+    switch (expression->kind) {
+    case EXPR_INTEGER:
+        emit_integer(emitter, expression->integer);
+        break;
+    case EXPR_FLOAT:
+        tw_basic_put(emitter, "(%s)", expression->text);
+        break;
+    case EXPR_STRING:
+        emit_string(emitter, expression->text);
+        break;
+    case EXPR_TRUTH:
+        tw_basic_put(emitter, "%s", expression->integer ? "true" : "false");
+        break;
+    case EXPR_LIST:
+        tw_basic_put(emitter, "R.list({");
+        tw_basic_emit_values(emitter, expression->arguments, true);
+        tw_basic_put(emitter, "})");
+        break;
+    case EXPR_NAME:
+        if (!expression->variable->constant) {
+            tw_basic_put(emitter, "%s", expression->variable->lua);
+        } else if (!emitter->compiler->has_halted) {
+            tw_basic_emit_value(emitter, expression->variable->constant);
+        }
+        break;
+    case EXPR_INDEX:
+        tw_basic_emit_plain(emitter, expression->left);
+        tw_basic_put(emitter, "[");
+        tw_basic_emit_value(emitter, expression->right);
+        tw_basic_put(emitter, "]");
+        break;
+    case EXPR_MEMBER:
+        tw_basic_emit_plain(emitter, expression->left);
+        tw_basic_put(emitter, "[\"%s\"]", expression->variable ? expression->variable->name : "n");
+        break;
+    case EXPR_CALL:
+        (expression->function ? emit_function_call : emit_command_call)(emitter, expression);
+        break;
+    case EXPR_UNARY:
+    case EXPR_BINARY:
+        tw_basic_emit_operator(emitter, expression);
+        break;
+    default:
+        tw_basic_put(emitter, "R.NULL");
+    }
+}
+
+void tw_basic_emit_value(tw_emitter *emitter, const tw_expr *expression) {
+    tw_wrapping conversion = tw_basic_conversion(emitter, expression->type, expression->wanted);
+    tw_basic_put(emitter, "%s", conversion.before);
+    tw_basic_emit_plain(emitter, expression);
+    tw_basic_put(emitter, "%s", conversion.after);
+}
+
+void tw_basic_emit_copy(tw_emitter *emitter, const tw_expr *expression) {
+    bool is_fresh = expression->kind == EXPR_CALL || expression->kind == EXPR_LIST;
+    if (is_fresh || !is_aggregate(expression->type) || expression->type != expression->wanted) {
+        tw_basic_emit_value(emitter, expression);
+        return;
+    }
+    tw_basic_put(emitter, "R.copy(");
+    tw_basic_emit_plain(emitter, expression);
+    tw_basic_put(emitter, ",T[%d])", expression->type->id);
+}
+
+// Lua reads a local only when it applies the operator, unless it is made to copy it.
+void tw_basic_emit_early(tw_emitter *emitter, const tw_expr *expression, unsigned later_effects) {
+    const tw_variable *variable = expression->kind == EXPR_NAME ? expression->variable : NULL;
+    if (variable && !variable->owner && !variable->constant && (later_effects & EFFECT_CALLS)) {
+        tw_wrapping conversion = tw_basic_conversion(emitter, expression->type, expression->wanted);
+        tw_basic_put(emitter, "%s(%s or %s)%s", conversion.before, variable->lua, variable->lua,
+                     conversion.after);
+    } else {
+        tw_basic_emit_value(emitter, expression);
+    }
+}
