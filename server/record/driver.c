@@ -94,6 +94,7 @@ tw_driver *tw_driver_new(const tw_driver_config *config, json_t *files, tw_error
     tw_room_config room = {.step = settings->step,
                            .scripts = settings->scripts,
                            .bots = settings->bots,
+                           .window = settings->window,
                            .seed = driver->seed,
                            .options = driver->options,
                            .max_players = settings->max_players,

@@ -42,6 +42,7 @@ void tw_controls_apply(tw_controls *controls, int64_t tick, const char *name, co
     } else if (strcmp(name, "pointer") == 0) {
         controls->x = json_number_value(json_object_get(data, "x"));
         controls->y = json_number_value(json_object_get(data, "y"));
+        controls->pointed_on = tick;
         set_button(&controls->pointer, tick, json_is_true(json_object_get(data, "down")));
     }
 }

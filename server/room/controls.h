@@ -22,6 +22,7 @@ typedef struct {
     } keys[TW_MOST_KEYS];
     double x;
     double y;
+    int64_t pointed_on; // the tick of the last pointer input
     tw_button pointer;
 } tw_controls;
 

@@ -29,6 +29,7 @@ typedef struct {
     tw_step step;
     const json_t *scripts; // paths, in load order
     const json_t *bots;    // name -> path
+    const json_t *window;  // as in game.json
     const char *seed;
     json_t *options; // an object
     int max_players;

@@ -192,6 +192,11 @@ void tw_owner_each_waiting(tw_owner *owner, void (*visit)(void *context, lua_Sta
     }
 }
 
+bool tw_owner_is_idle(const tw_owner *owner) {
+    return tw_list_is_empty(&owner->tasks) && tw_list_is_empty(&owner->timers) &&
+           tw_list_is_empty(&owner->listeners);
+}
+
 void tw_owner_clear(tw_owner *owner) {
     for (tw_link *link = owner->tasks.next; link != &owner->tasks;) {
         tw_task *task = TW_ITEM(link, tw_task, in_owner);

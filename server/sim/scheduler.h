@@ -70,6 +70,9 @@ tw_owner *tw_owner_new(tw_scheduler *scheduler, void *script, int64_t rank);
 // A paused owner hears no event, and its timers and ready tasks are held until it resumes.
 void tw_owner_set_paused(tw_owner *owner, bool paused);
 
+// Whether it has no task, timer or listener.
+bool tw_owner_is_idle(const tw_owner *owner);
+
 // Calls `visit` for the coroutine of each of the owner's waiting tasks, oldest first.
 void tw_owner_each_waiting(tw_owner *owner, void (*visit)(void *context, lua_State *thread),
                            void *context);
