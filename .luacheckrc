@@ -13,4 +13,6 @@ stds.tickwork = {
 }
 
 files["**/bots/*.lua"] = { read_globals = { "me", "send", "view" } }
+files["server/basic/runtime"] = { read_globals = { "me", "send", "view" } }
+files["**/workers/*.lua"] = { read_globals = { "post_message" } }
 files["**/*_test.lua"] = { read_globals = { "test" } }

@@ -6,7 +6,7 @@ add_executable(tickwork
   replay.c
   run.c
   serve.c)
-target_link_libraries(tickwork PRIVATE tw_host tw_record)
+target_link_libraries(tickwork PRIVATE tw_basic tw_host tw_record)
 # Only the float printer is C++: linking it in spares every start a shared library.
 target_link_options(tickwork PRIVATE -static-libstdc++ -static-libgcc)
 set_target_properties(tickwork PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -2,17 +2,61 @@
 #include <stdio.h>
 
 #include "base/alloc.h"
+#include "base/file_entry.h"
+#include "base/text.h"
+#include "basic/basic.h"
 #include "cli/command.h"
 #include "record/driver.h"
 #include "state/json_writer.h"
 
 struct options {
     bool json;
+    bool portable;
 };
 
 static const tw_flag flags[] = {
     {TW_FLAG("json", SWITCH, json), .help = "print the verdict as JSON"},
+    {TW_FLAG("portable", SWITCH, portable), .help = "hold BASIC scripts to OPTION PORTABLE"},
 };
+
+static bool read_source(void *game, const char *path, tw_buffer *text) {
+    json_t *entry = tw_game_fetch(game, path);
+    bool is_there = tw_file_entry_text(entry, text);
+    json_decref(entry);
+    return is_there;
+}
+
+// Other scripts, and missing ones, are left to tw_check_game.
+static bool is_portable(tw_game *game, const json_t *script, tw_error *error) {
+    const char *path = json_string_value(script);
+    tw_buffer text = {0};
+    bool is_fine = true;
+    if (tw_text_ends_with(path, ".bas") && read_source(game, path, &text)) {
+        tw_basic_source source = {path, text.data, text.length, true, read_source, game};
+        tw_basic_program program;
+        is_fine = tw_basic_compile(&source, &program, error);
+        tw_basic_program_free(&program);
+    }
+    tw_buffer_free(&text);
+    return is_fine;
+}
+
+static bool check_portable(tw_game *game, tw_error *error) {
+    size_t index;
+    const char *name;
+    json_t *script;
+    json_array_foreach (tw_game_settings(game)->scripts, index, script) {
+        if (!is_portable(game, script, error)) {
+            return false;
+        }
+    }
+    json_object_foreach (tw_game_settings(game)->bots, name, script) {
+        if (!is_portable(game, script, error)) {
+            return false;
+        }
+    }
+    return true;
+}
 
 static void print_verdict(const char *path, const char *problem) {
     tw_buffer line = {0};
@@ -30,7 +74,8 @@ static int check(const void *given, tw_words operands) {
     for (size_t i = 0; i < operands.count; i++) {
         tw_error error;
         tw_game *game = tw_game_open(operands.items[i], NULL, &error);
-        bool is_sound = game && tw_check_game(game, &error);
+        bool is_sound = game && (!options->portable || check_portable(game, &error)) &&
+                        tw_check_game(game, &error);
         if (!is_sound) {
             status = tw_report_error(&error, TW_EXIT_USAGE);
         }

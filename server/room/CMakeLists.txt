@@ -1,5 +1,8 @@
 tw_part(room
   SOURCES
+    basic_errors.c
+    basic_host.c
+    basic_script.c
     bots.c
     colliders.c
     collisions.c
@@ -19,5 +22,6 @@ tw_part(room
     source.c
     tick.c
     view.c
+    workers.c
   PUBLIC tw_base tw_state
-  PRIVATE tw_lua PkgConfig::sleef)
+  PRIVATE tw_basic tw_lua PkgConfig::sleef)

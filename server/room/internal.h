@@ -38,6 +38,7 @@ struct tw_room {
     json_t *files;
     tw_link scripts; // in their order
     tw_link bots;
+    tw_link workers;
     tw_link streams;
     int64_t last_rank;
     bool has_benched;

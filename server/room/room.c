@@ -103,6 +103,7 @@ tw_room *tw_room_new(const tw_room_config *config, tw_error *error) {
     room->files = config->files ? json_copy(config->files) : json_object();
     tw_list_init(&room->scripts);
     tw_list_init(&room->bots);
+    tw_list_init(&room->workers);
     tw_list_init(&room->streams);
     room->sandbox =
         tw_sandbox_new(&(tw_sandbox_config){.memory_limit = config->memory_limit,

@@ -11,6 +11,7 @@
 #include "room/outputs.h"
 #include "room/player_api.h"
 #include "room/scopes.h"
+#include "room/workers.h"
 
 // In instructions. Loading a script compiles it, outside any budget.
 enum { OUTPUT_COST = 200, PAUSE_COST = 1000, LOAD_COST = 100000 };
@@ -130,7 +131,7 @@ static int room_resume(lua_State *L) {
 static int room_finish(lua_State *L) {
     tw_room *room = tw_api_context(L);
     lua_settop(L, 1);
-    if (!room->is_finishing) {
+    if (!room->result) {
         tw_encode(&room->scratch, L, 1, -1);
         tw_room_warn_left_out(room, &room->scratch.snapshot, "result");
         room->result = tw_buffer_take(&room->scratch.text);
@@ -202,6 +203,9 @@ void tw_room_api_open(tw_script *script) {
     tw_values_open(L, &room->scratch);
     push_room_table(room, script->player != NULL);
     lua_setfield(L, -2, "room");
+    if (script->creator) {
+        tw_worker_open(script);
+    }
     if (script->player) {
         tw_bot_open(script);
     } else {

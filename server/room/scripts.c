@@ -4,11 +4,13 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "room/basic_script.h"
 #include "room/bots.h"
 #include "room/outputs.h"
 #include "room/room_api.h"
 #include "room/seats.h"
 #include "room/source.h"
+#include "room/workers.h"
 
 enum { OVERRUNS_TO_DISABLE = 3 };
 
@@ -60,7 +62,12 @@ tw_script *tw_script_new(tw_room *room, const char *path, tw_player *bot_of) {
 }
 
 void tw_script_free(tw_script *script) {
+    tw_workers_free(script);
     tw_owner_free(script->owner);
+    if (script->basic) {
+        tw_basic_remove_sprites(script);
+        tw_basic_script_free(script->basic);
+    }
     if (script->domain) {
         tw_domain_free(script->domain);
     }
@@ -145,6 +152,7 @@ void tw_scripts_refill(tw_room *room) {
         room->has_benched = false;
         bring_back(&room->scripts);
         bring_back(&room->bots);
+        bring_back(&room->workers);
     }
 }
 
@@ -166,6 +174,9 @@ static void log_fault(void *context) {
     tw_script *script = context;
     lua_State *L = script->room->L;
     int failure = lua_gettop(L);
+    if (script->basic) {
+        tw_basic_translate_failure(script);
+    }
     for (int slot = 1; slot <= TW_FAILURE_TRACEBACK; slot++) {
         lua_rawgeti(L, failure, slot);
     }
@@ -213,8 +224,8 @@ static void dispatch_to(const tw_script *script, const char *name, int count) {
                     (tw_event){.name = name, .count = count, .rank = script->rank});
 }
 
-static void load(tw_room *room, const char *path) {
-    tw_script *script = tw_script_new(room, path, NULL);
+void tw_script_start(tw_script *script) {
+    tw_room *room = script->room;
     if (!compile_or_drop(script)) {
         return;
     }
@@ -223,13 +234,18 @@ static void load(tw_room *room, const char *path) {
     dispatch_to(script, "start", 0);
     lua_pushnumber(room->L, 0);
     dispatch_to(script, "frame", 1);
-    tw_scheduler_run_posted(room->scheduler);
 }
 
 static void report_dropped(void *context, lua_State *thread) {
     tw_script *script = context;
+    if (script->basic && script->basic->has_ended) {
+        return;
+    }
     tw_buffer place = {0};
     tw_sandbox_where(thread, &place);
+    if (script->basic) {
+        tw_basic_translate_place(script, &place);
+    }
     tw_room_notice(script->room, "reloading %s dropped a task that was waiting at %s", script->path,
                    tw_buffer_text(&place));
     tw_buffer_free(&place);
@@ -272,7 +288,8 @@ void tw_scripts_control(tw_room *room, const tw_record *record) {
         json_object_update(room->files, json_object_get(record->fields, "files"));
     }
     if (!script) {
-        load(room, path);
+        tw_script_start(tw_script_new(room, path, NULL));
+        tw_scheduler_run_posted(room->scheduler);
     } else if (record->type == TW_RECORD_RELOAD) {
         reload(script);
     } else if (record->type == TW_RECORD_UNLOAD) {
@@ -287,6 +304,7 @@ static void free_list(tw_link *scripts) {
     for (tw_link *link = scripts->next; link != scripts;) {
         tw_script *script = TW_ITEM(link, tw_script, link);
         link = link->next;
+        tw_basic_script_free(script->basic);
         free(script->path);
         free(script);
     }
@@ -295,6 +313,7 @@ static void free_list(tw_link *scripts) {
 void tw_scripts_free(tw_room *room) {
     free_list(&room->scripts);
     free_list(&room->bots);
+    free_list(&room->workers);
     for (tw_link *link = room->streams.next; link != &room->streams;) {
         stream *known = TW_ITEM(link, stream, link);
         link = link->next;

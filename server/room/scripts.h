@@ -4,15 +4,20 @@
 
 #include "room/internal.h"
 
+typedef struct tw_basic_script tw_basic_script;
+
 // One version of a script: a reload makes a new one.
-typedef struct {
+typedef struct tw_script {
     tw_room *room;
-    tw_link link; // among the room's scripts, or its bots
+    tw_link link; // among the room's scripts, its bots or its workers
     char *path;
     int64_t rank;
     tw_owner *owner;
     tw_domain *domain;
     int top_level; // a reference, from compiling until it runs
+
+    tw_basic_script *basic;          // NULL for Lua
+    const struct tw_script *creator; // of a worker
 
     bool is_paused;
     bool is_benched; // for the rest of this tick
@@ -38,6 +43,10 @@ bool tw_script_compile(tw_script *script, tw_error *error);
 
 // Runs its top level up to the first wait.
 tw_outcome tw_script_run_top_level(tw_script *script);
+
+// Compiles a new script of a running room, and gives it its own tick 0 up to the emitted events.
+// One that does not compile is a fault, and is freed.
+void tw_script_start(tw_script *script);
 
 // Reports an error that no task raised as a fault of the script.
 void tw_script_fault(tw_script *script, const char *text);

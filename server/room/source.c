@@ -1,6 +1,7 @@
 #include "room/source.h"
 
 #include "base/text.h"
+#include "room/basic_script.h"
 #include "room/files.h"
 
 // Compiles the room's scratch text, which a raise cannot leak.
@@ -22,7 +23,7 @@ bool tw_source_load(tw_script *script, tw_error *error) {
         return tw_fail(error, "%s: the game has no such file", script->path);
     }
     if (tw_text_ends_with(script->path, ".bas")) {
-        return tw_fail(error, "%s: BASIC is not supported", script->path);
+        return tw_basic_load(script, error);
     }
     return load_lua(script, error);
 }

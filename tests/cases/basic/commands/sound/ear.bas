@@ -1,0 +1,3 @@
+FUNCTION onMessage(name$, json$)
+  Console(name$ + " " + JsonGet(json$, "file"))
+ENDFUNCTION

@@ -1,0 +1,3 @@
+on("message", function(list)
+  post_message { count = #list }
+end)

@@ -1,0 +1,2 @@
+FUNCTION Divide(a, b)
+ENDFUNCTION a / b

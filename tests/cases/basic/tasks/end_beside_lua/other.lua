@@ -1,0 +1,2 @@
+sleep_ticks(3)
+print("lua goes on")
