@@ -9,15 +9,18 @@
 #include "record/version.h"
 
 extern const tw_command tw_check_command;
+extern const tw_command tw_diff_command;
+extern const tw_command tw_explore_command;
+extern const tw_command tw_match_command;
+extern const tw_command tw_new_command;
 extern const tw_command tw_replay_command;
 extern const tw_command tw_run_command;
 extern const tw_command tw_serve_command;
+extern const tw_command tw_test_command;
 
 static const tw_command *const commands[] = {
-    &tw_run_command,
-    &tw_serve_command,
-    &tw_replay_command,
-    &tw_check_command,
+    &tw_new_command,  &tw_serve_command,   &tw_run_command,   &tw_replay_command, &tw_diff_command,
+    &tw_test_command, &tw_explore_command, &tw_match_command, &tw_check_command,
 };
 
 static void print_usage(FILE *to) {

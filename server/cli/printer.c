@@ -9,7 +9,7 @@
 #include "state/json_writer.h"
 #include "state/snapshot.h"
 
-static void print_line(tw_buffer *line, FILE *to) {
+void tw_print_line(tw_buffer *line, FILE *to) {
     if (to == stderr) {
         fflush(stdout);
     }
@@ -27,7 +27,7 @@ void tw_print_warning(const char *format, ...) {
     tw_buffer line = {0};
     tw_buffer_add_text(&line, "tickwork: warning: ");
     tw_text_escape(&line, text.data, text.length);
-    print_line(&line, stderr);
+    tw_print_line(&line, stderr);
     tw_buffer_free(&text);
 }
 
@@ -54,7 +54,7 @@ static void print_json(const tw_driver *driver, const tw_output *output) {
         add_text(&line, "traceback", output->traceback);
     }
     tw_buffer_add_char(&line, '}');
-    print_line(&line, stdout);
+    tw_print_line(&line, stdout);
 }
 
 static void print_fault(const tw_driver *driver, const tw_output *fault) {
@@ -67,10 +67,10 @@ static void print_fault(const tw_driver *driver, const tw_output *fault) {
     if (*fault->traceback) {
         tw_buffer_printf(&line, "\n%s", fault->traceback);
     }
-    print_line(&line, stderr);
+    tw_print_line(&line, stderr);
 }
 
-void tw_print_outputs(const tw_driver *driver, bool as_json) {
+static void print_outputs(const tw_driver *driver, bool as_json, FILE *log) {
     size_t count;
     const tw_output *outputs = tw_room_outputs(tw_driver_room(driver), &count);
     for (size_t i = 0; i < count; i++) {
@@ -83,10 +83,18 @@ void tw_print_outputs(const tw_driver *driver, bool as_json) {
         } else if (output->kind == TW_OUTPUT_FAULT) {
             print_fault(driver, output);
         } else if (output->kind == TW_OUTPUT_LOG) {
-            fwrite(output->text, 1, output->text_length, stdout);
-            putchar('\n');
+            fwrite(output->text, 1, output->text_length, log);
+            fputc('\n', log);
         }
     }
+}
+
+void tw_print_outputs(const tw_driver *driver, bool as_json) {
+    print_outputs(driver, as_json, stdout);
+}
+
+void tw_print_outputs_aside(const tw_driver *driver) {
+    print_outputs(driver, false, stderr);
 }
 
 static void print_json_end(const tw_driver *driver, tw_end_reason reason) {
@@ -99,7 +107,7 @@ static void print_json_end(const tw_driver *driver, tw_end_reason reason) {
     tw_buffer_add_text(&line, ",\"state\":");
     tw_room_write_state(room, &line);
     tw_buffer_printf(&line, ",\"result\":%s}", tw_room_result(room));
-    print_line(&line, stdout);
+    tw_print_line(&line, stdout);
 }
 
 static void print_summary(const tw_driver *driver, tw_end_reason reason) {
@@ -115,7 +123,7 @@ static void print_summary(const tw_driver *driver, tw_end_reason reason) {
     if (strcmp(tw_room_result(room), "null") != 0) {
         tw_buffer_printf(&line, ", result %s", tw_room_result(room));
     }
-    print_line(&line, stderr);
+    tw_print_line(&line, stderr);
 }
 
 int tw_print_end(const tw_driver *driver, tw_end_reason reason, bool as_json) {

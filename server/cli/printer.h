@@ -2,13 +2,21 @@
 // they print the same.
 #pragma once
 
+#include <stdio.h>
+
 #include "record/driver.h"
 
 // The outputs of the room's last step or close. Refusals are left to the caller.
 void tw_print_outputs(const tw_driver *driver, bool as_json);
 
+// The same for people, with the log on standard error too.
+void tw_print_outputs_aside(const tw_driver *driver);
+
 // The last line, of a room that has ended. Returns the exit status.
 int tw_print_end(const tw_driver *driver, tw_end_reason reason, bool as_json);
+
+// Ends the line, writes it and frees it.
+void tw_print_line(tw_buffer *line, FILE *to);
 
 // A message on standard error, kept to one line.
 __attribute__((format(printf, 1, 2))) void tw_print_warning(const char *format, ...);

@@ -10,6 +10,7 @@
 struct options {
     int64_t to;
     const char *scripts;
+    bool invariants;
     bool json;
 };
 
@@ -18,6 +19,7 @@ static const tw_flag flags[] = {
      .maximum = INT64_MAX, .is_optional = true},
     {TW_FLAG("scripts", TEXT, scripts), .value = "GAME",
      .help = "play the same records on this game's sources, and check no hash"},
+    {TW_FLAG("invariants", SWITCH, invariants), .help = "stop at the first broken invariant"},
     {TW_FLAG("json", SWITCH, json), .help = "print one JSON object a line"},
 };
 
@@ -38,7 +40,12 @@ static int play(tw_replay *replay, const struct options *options) {
     tw_error error;
     tw_replay_status status;
     while ((status = tw_replay_next(replay, last_tick, &error)) == TW_REPLAY_RAN) {
+        bool holds = !options->invariants || tw_driver_check_invariants(driver, &error);
         tw_print_outputs(driver, options->json);
+        if (!holds) {
+            tw_error_prefix(&error, "tick %" PRId64 ": ", tw_room_tick(tw_driver_room(driver)));
+            return tw_report_error(&error, TW_EXIT_FAILED);
+        }
     }
     if (status == TW_REPLAY_MISMATCH || status == TW_REPLAY_DAMAGED) {
         return tw_report_error(&error,

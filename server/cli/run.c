@@ -1,12 +1,10 @@
 // tickwork run
-#include <stdlib.h>
-
 #include "base/alloc.h"
 #include "base/text.h"
-#include "cli/command.h"
+#include "cli/lockstep.h"
 #include "cli/printer.h"
+#include "cli/set_up.h"
 #include "record/inputs.h"
-#include "record/line_writer.h"
 
 enum { DEFAULT_SECONDS = 3600 };
 
@@ -19,6 +17,7 @@ struct options {
     const char *inputs;
     tw_words bots;
     const char *record;
+    bool stdio;
     bool json;
 };
 
@@ -37,178 +36,86 @@ static const tw_flag flags[] = {
     {TW_FLAG("bot", LIST, bots), .value = "NAME", .help = "seat this bot in tick 1; repeatable"},
     {TW_FLAG("record", TEXT, record), .value = "FILE",
      .help = "write the recording, gzipped if FILE ends in .gz"},
+    {TW_FLAG("stdio", SWITCH, stdio),
+     .help = "lockstep: take records and steps from standard input"},
     {TW_FLAG("json", SWITCH, json), .help = "print one JSON object a line"},
 };
 
-typedef struct {
-    const struct options *options;
-    tw_driver_config config;
-    tw_driver *driver;
-    tw_line_writer *writer;
-    tw_inputs inputs;
-    size_t next_input;
-    tw_records records; // of the tick that is under way
-    size_t *lines;      // where each stands in the inputs file; 0 for a --bot
-} headless_run;
-
-static bool read_options(headless_run *run, tw_error *error) {
-    const struct options *options = run->options;
-    tw_step unused;
-    if (options->tick && !tw_step_parse(options->tick, &unused, error)) {
-        tw_error_prefix(error, "--tick ");
-        return false;
-    }
-    if (!tw_utf8_is_valid(options->seed, strlen(options->seed))) {
-        return tw_fail(error, "--seed must be UTF-8 text");
-    }
-    if (!options->options) {
-        return true;
-    }
-    json_error_t problem;
-    run->config.options = json_loads(options->options, JSON_DECODE_ANY | JSON_ALLOW_NUL, &problem);
-    return json_is_object(run->config.options) ||
-           tw_fail(error, "--options must be a JSON object%s%s", run->config.options ? "" : ": ",
-                   run->config.options ? "" : problem.text);
-}
-
-static bool prepare(headless_run *run, const char *path, tw_error *error) {
-    const struct options *options = run->options;
-    if (!read_options(run, error)) {
-        return false;
-    }
-    tw_game *game = run->config.game = tw_game_open(path, options->tick, error);
-    if (!game || !tw_check_bots(game, error)) {
-        return false;
-    }
-    for (size_t i = 0; i < options->bots.count; i++) {
-        if (!tw_settings_check_bot(tw_game_settings(game), options->bots.items[i], error)) {
-            return false;
-        }
-    }
-    if (options->inputs &&
-        !tw_inputs_read(&run->inputs, options->inputs, tw_game_settings(game)->step, error)) {
-        return false;
-    }
-    run->lines = tw_alloc((options->bots.count + run->inputs.count) * sizeof(size_t));
-    // The file is made last, so that a mistake does not cost an older recording of that name.
-    run->driver = tw_driver_start(&run->config, error);
-    if (run->driver && options->record) {
-        run->writer = tw_line_writer_open(options->record, error);
-        return run->writer != NULL;
-    }
-    return run->driver != NULL;
-}
-
-static int64_t earlier(int64_t a, int64_t b) {
-    return a < b ? a : b;
+static bool has_default_limit(const struct options *options) {
+    return options->ticks < 0 && options->seconds < 0 && !options->stdio;
 }
 
 static int64_t last_tick(const struct options *options, tw_step step) {
-    if (options->ticks < 0 && options->seconds < 0) {
-        return tw_step_tick_at(step, DEFAULT_SECONDS);
-    }
-    int64_t last = tw_step_last_tick(step);
-    return earlier(options->ticks < 0 ? last : options->ticks,
-                   options->seconds < 0 ? last : tw_step_tick_at(step, options->seconds));
+    double seconds = has_default_limit(options) ? DEFAULT_SECONDS : options->seconds;
+    int64_t last = seconds < 0 ? tw_step_last_tick(step) : tw_step_tick_at(step, seconds);
+    return options->ticks >= 0 && options->ticks < last ? options->ticks : last;
 }
 
-static int64_t next_tick(const headless_run *run) {
+static bool play_inputs(tw_headless *run, const tw_inputs *inputs, tw_error *error) {
     const tw_room *room = tw_driver_room(run->driver);
-    if (tw_room_tick(room) == 0 && run->options->bots.count > 0) {
-        return 1;
-    }
-    bool has_input = run->next_input < run->inputs.count;
-    return earlier(tw_room_next_tick(room),
-                   has_input ? run->inputs.items[run->next_input].tick : TW_NEVER);
-}
-
-static void warn_refused(const headless_run *run, size_t line, const char *why) {
-    if (line > 0) {
-        tw_print_warning("%s:%zu: refused: %s", run->options->inputs, line, why);
-    } else {
-        tw_print_warning("--bot refused: %s", why);
-    }
-}
-
-static void gather_records(headless_run *run, int64_t tick) {
-    tw_records_clear(&run->records);
-    for (size_t i = 0; tick == 1 && i < run->options->bots.count; i++) {
-        tw_records_add(&run->records, TW_RECORD_BOT,
-                       json_pack("{s:s}", "name", run->options->bots.items[i]));
-    }
-    for (; run->next_input < run->inputs.count; run->next_input++) {
-        const tw_input_line *input = &run->inputs.items[run->next_input];
-        tw_error error;
-        if (input->tick != tick) {
-            break;
+    for (size_t i = 0; i < inputs->count; i++) {
+        if (!tw_headless_play(run, inputs->items[i].tick - 1, error)) {
+            return false;
         }
-        if (tw_inputs_admit(run->driver, &input->record, &error)) {
-            run->lines[run->records.count] = input->line;
-            tw_records_add(&run->records, input->record.type, json_incref(input->record.fields));
-        } else {
-            warn_refused(run, input->line, error.message);
+        if (tw_room_end_reason(room) == TW_END_NONE) {
+            tw_headless_submit(run, &inputs->items[i].record, inputs->items[i].line);
         }
     }
+    // The last inputs have their tick even if all of them were refused.
+    int64_t next = inputs->count > 0 ? inputs->items[inputs->count - 1].tick : run->bots.count > 0;
+    for (; next != TW_NEVER; next = tw_room_next_tick(room)) {
+        if (!tw_headless_play(run, next, error)) {
+            return false;
+        }
+    }
+    return tw_headless_end(run, TW_END_IDLE, error);
 }
 
-static bool report(headless_run *run, tw_error *error) {
-    if (run->writer && !tw_line_writer_store(run->writer, tw_driver_lines(run->driver), error)) {
+static bool play(tw_headless *run, const struct options *options, const char *game,
+                 tw_error *error) {
+    if (!tw_utf8_is_valid(options->seed, strlen(options->seed))) {
+        return tw_fail(error, "--seed must be UTF-8 text");
+    }
+    if (options->stdio && options->inputs) {
+        return tw_fail(error, "--stdio takes its records from standard input, not from --inputs");
+    }
+    if (!tw_set_up(&run->config, game, options->tick, options->options, options->bots, error)) {
         return false;
     }
-    tw_print_outputs(run->driver, run->options->json);
-    size_t count;
-    const tw_output *outputs = tw_room_outputs(tw_driver_room(run->driver), &count);
-    for (size_t i = 0; i < count; i++) {
-        if (outputs[i].kind == TW_OUTPUT_REFUSED) {
-            warn_refused(run, run->lines[outputs[i].record], outputs[i].text);
-        }
+    tw_step step = tw_game_settings(run->config.game)->step;
+    run->last = last_tick(options, step);
+    if (options->stdio) {
+        return tw_play_lockstep(run, error);
     }
-    return true;
+    tw_inputs inputs = {0};
+    bool played = (!options->inputs || tw_inputs_read(&inputs, options->inputs, step, error)) &&
+                  tw_headless_start(run, error) && play_inputs(run, &inputs, error);
+    tw_inputs_free(&inputs);
+    return played;
 }
 
-static bool play(headless_run *run, tw_error *error) {
-    const tw_room *room = tw_driver_room(run->driver);
-    int64_t last = last_tick(run->options, tw_driver_settings(run->driver)->step);
-    while (report(run, error)) {
-        int64_t next = next_tick(run);
-        if (tw_room_end_reason(room) != TW_END_NONE) {
-            return true;
-        }
-        if (tw_room_tick(room) == last || next == TW_NEVER) {
-            tw_driver_close(run->driver, tw_room_tick(room) == last ? TW_END_LIMIT : TW_END_IDLE);
-        } else {
-            gather_records(run, earlier(next, last));
-            tw_driver_step(run->driver, earlier(next, last), &run->records);
-        }
-    }
-    return false;
-}
-
-static int finish(headless_run *run) {
-    tw_end_reason reason = tw_room_end_reason(tw_driver_room(run->driver));
-    if (reason == TW_END_LIMIT && run->options->ticks < 0 && run->options->seconds < 0) {
+static int finish(const tw_driver *driver, const struct options *options) {
+    tw_end_reason reason = tw_room_end_reason(tw_driver_room(driver));
+    if (reason == TW_END_LIMIT && has_default_limit(options)) {
         tw_print_warning("stopped after an hour of game time; --for or --ticks sets another limit");
     }
-    return tw_print_end(run->driver, reason, run->options->json);
+    return tw_print_end(driver, reason, options->json);
 }
 
 static int run_game(const void *given, tw_words operands) {
     const struct options *options = given;
-    headless_run run = {.options = options,
-                        .config = {.seed = options->seed, .records = options->record != NULL}};
+    tw_headless run = {.config.seed = options->seed,
+                       .bots = options->bots,
+                       .record_path = options->record,
+                       .source = options->stdio ? "standard input" : options->inputs,
+                       .as_json = options->json,
+                       .logs_aside = options->stdio && !options->json};
     tw_error error;
-    tw_error closing_error;
-    bool played = prepare(&run, operands.items[0], &error) && play(&run, &error);
-    bool stored = !run.writer || tw_line_writer_close(run.writer, &closing_error);
-    int status = played && stored
-                     ? finish(&run)
-                     : tw_report_error(played ? &closing_error : &error, TW_EXIT_USAGE);
-    tw_driver_free(run.driver);
-    tw_game_release(run.config.game);
-    json_decref(run.config.options);
-    tw_inputs_free(&run.inputs);
-    tw_records_free(&run.records);
-    free(run.lines);
+    int status = play(&run, options, operands.items[0], &error)
+                     ? finish(run.driver, options)
+                     : tw_report_error(&error, TW_EXIT_USAGE);
+    tw_headless_free(&run);
+    tw_set_up_free(&run.config);
     return status;
 }
 

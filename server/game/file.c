@@ -2,8 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "base/alloc.h"
 
 enum { LARGEST_FILE = 16 << 20, CHUNK = 16 << 10 };
 
@@ -37,4 +41,31 @@ bool tw_read_file(const char *path, tw_buffer *out, tw_error *error) {
         close(file);
     }
     return !problem || tw_fail(error, "%s: %s", path, problem);
+}
+
+bool tw_write_file(const char *path, const char *bytes, size_t length, tw_error *error) {
+    FILE *file = fopen(path, "wbe");
+    bool written = file && fwrite(bytes, 1, length, file) == length;
+    bool closed = file && fclose(file) == 0;
+    return (written && closed) || tw_fail(error, "cannot write %s: %s", path, strerror(errno));
+}
+
+bool tw_make_folders(const char *path, unsigned mode, tw_error *error) {
+    char *above = tw_copy_text(path);
+    for (char *slash = above; *slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(above, mode); // a failure shows in the last step
+        *slash = '/';
+    }
+    free(above);
+    return mkdir(path, mode) == 0 || errno == EEXIST ||
+           tw_fail(error, "cannot make the folder %s: %s", path, strerror(errno));
+}
+
+bool tw_folder_has(const char *folder, const char *name) {
+    char *path = tw_format("%s/%s", folder, name);
+    struct stat status;
+    bool found = lstat(path, &status) == 0;
+    free(path);
+    return found;
 }

@@ -1,4 +1,4 @@
-// Reading a whole file.
+// Whole files, and folders.
 #pragma once
 
 #include "base/buffer.h"
@@ -6,3 +6,11 @@
 
 // Appends a regular file of at most 16 MB. The error starts with the path.
 bool tw_read_file(const char *path, tw_buffer *out, tw_error *error);
+
+// Makes or replaces a file.
+bool tw_write_file(const char *path, const char *bytes, size_t length, tw_error *error);
+
+// Makes a folder and those above it, unless they exist. `mode` is as for mkdir.
+bool tw_make_folders(const char *path, unsigned mode, tw_error *error);
+
+bool tw_folder_has(const char *folder, const char *name);

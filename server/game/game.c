@@ -123,14 +123,6 @@ static bool read_scripts(tw_game *game, tw_error *error) {
     return true;
 }
 
-static bool has_file(const tw_game *game, const char *name) {
-    char *path = tw_format("%s/%s", game->folder, name);
-    struct stat status;
-    bool found = lstat(path, &status) == 0;
-    free(path);
-    return found;
-}
-
 static json_t *parse_settings(const char *path, tw_error *error) {
     tw_buffer bytes = {0};
     tw_buffer text = {0};
@@ -169,9 +161,11 @@ static bool apply_settings(tw_game *game, json_t *given, const char *source, con
 
 static bool open_folder(tw_game *game, const char *tick, tw_error *error) {
     const char *script =
-        !has_file(game, "main.lua") && has_file(game, "main.bas") ? "main.bas" : "main.lua";
-    bool has_settings = has_file(game, "game.json");
-    if (!has_settings && !has_file(game, script)) {
+        !tw_folder_has(game->folder, "main.lua") && tw_folder_has(game->folder, "main.bas")
+            ? "main.bas"
+            : "main.lua";
+    bool has_settings = tw_folder_has(game->folder, "game.json");
+    if (!has_settings && !tw_folder_has(game->folder, script)) {
         return tw_fail(error, "%s: not a game: it has no game.json, main.lua or main.bas",
                        game->folder);
     }

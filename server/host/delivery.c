@@ -176,6 +176,8 @@ static void deal(tw_match *match, const tw_output *output) {
     case TW_OUTPUT_KICKED:
         deal_kick(match, output);
         break;
+    case TW_OUTPUT_BOT_SEATED:
+        break;
     case TW_OUTPUT_PACE:
         break; // taken right after the tick, since it has to be recorded
     }

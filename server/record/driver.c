@@ -226,6 +226,22 @@ void tw_driver_step(tw_driver *driver, int64_t tick, const tw_records *records) 
     record_tick(driver, records);
 }
 
+void tw_driver_advance(tw_driver *driver, int64_t last, const tw_records *records) {
+    const tw_room *room = driver->room;
+    int64_t next = records && records->count > 0 ? tw_room_tick(room) + 1 : tw_room_next_tick(room);
+    tw_driver_step(driver, next < last ? next : last, records);
+}
+
+bool tw_driver_check_invariants(tw_driver *driver, tw_error *error) {
+    if (tw_end_is_abort(tw_room_end_reason(driver->room))) {
+        return true;
+    }
+    arm_watchdog(driver);
+    bool hold = tw_room_check_invariants(driver->room, error);
+    tw_watchdog_disarm();
+    return hold;
+}
+
 void tw_driver_note(tw_driver *driver, const json_t *fields) {
     add_line(driver, TW_RECORD_HOST, fields);
 }

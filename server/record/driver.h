@@ -40,6 +40,13 @@ const tw_settings *tw_driver_settings(const tw_driver *driver);
 // `end` follows when the room ends. `records` may be NULL, and may hold `host` records.
 void tw_driver_step(tw_driver *driver, int64_t tick, const tw_records *records);
 
+// Steps to the next tick on which anything happens, but not past `last`, which lies ahead. Records,
+// if there are any, make that the very next tick.
+void tw_driver_advance(tw_driver *driver, int64_t last, const tw_records *records);
+
+// tw_room_check_invariants, under the watchdog. True for a room that was aborted.
+bool tw_driver_check_invariants(tw_driver *driver, tw_error *error);
+
 // Records a `host` line on the current tick, without running one.
 void tw_driver_note(tw_driver *driver, const json_t *fields);
 

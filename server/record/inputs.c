@@ -72,6 +72,11 @@ static bool read_text(const char *path, tw_buffer *text, tw_error *error) {
     return read;
 }
 
+void tw_inputs_add(tw_inputs *inputs, tw_input_line input) {
+    inputs->items = tw_grow(inputs->items, &inputs->capacity, inputs->count + 1, sizeof input);
+    inputs->items[inputs->count++] = input;
+}
+
 static bool add_line(tw_inputs *inputs, json_t *parsed, size_t line, const char *folder,
                      tw_step step, tw_error *error) {
     tw_input_line input = {.line = line};
@@ -80,8 +85,7 @@ static bool add_line(tw_inputs *inputs, json_t *parsed, size_t line, const char 
         json_decref(parsed);
         return false;
     }
-    inputs->items = tw_grow(inputs->items, &inputs->capacity, inputs->count + 1, sizeof input);
-    inputs->items[inputs->count++] = input;
+    tw_inputs_add(inputs, input);
     return true;
 }
 

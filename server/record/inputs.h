@@ -18,6 +18,8 @@ typedef struct {
 
 // The error names the file and the line.
 bool tw_inputs_read(tw_inputs *inputs, const char *path, tw_step step, tw_error *error);
+// Takes over the record.
+void tw_inputs_add(tw_inputs *inputs, tw_input_line input);
 void tw_inputs_free(tw_inputs *inputs);
 
 // Makes a record of a parsed line that a person or a program wrote, and embeds the "file" that a

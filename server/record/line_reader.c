@@ -34,9 +34,16 @@ tw_line_reader *tw_line_reader_open(const char *path, tw_error *error) {
     return reader;
 }
 
+tw_line_reader *tw_line_reader_of(const tw_buffer *bytes) {
+    tw_line_reader *reader = tw_alloc(sizeof *reader);
+    tw_buffer_reserve(&reader->bytes, bytes->length);
+    tw_buffer_add(&reader->bytes, bytes->data, bytes->length);
+    return reader;
+}
+
 void tw_line_reader_close(tw_line_reader *reader) {
     if (reader) {
-        gzclose(reader->file);
+        gzclose(reader->file); // which takes NULL
         tw_buffer_free(&reader->bytes);
         free(reader);
     }
@@ -46,7 +53,7 @@ bool tw_line_reader_next(tw_line_reader *reader, const char **line, size_t *leng
                          tw_error *error) {
     tw_buffer *bytes = &reader->bytes;
     const char *end = memchr(bytes->data + reader->start, '\n', bytes->length - reader->start);
-    while (!end) {
+    while (!end && reader->file) {
         tw_buffer_consume(bytes, reader->start);
         reader->start = 0;
         if (bytes->length > LONGEST_LINE) {

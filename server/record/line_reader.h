@@ -11,6 +11,8 @@ typedef struct tw_line_reader tw_line_reader;
 // A finished recording may have been compressed since its name was given out, so a missing PATH is
 // looked for as PATH.gz too.
 tw_line_reader *tw_line_reader_open(const char *path, tw_error *error);
+// Reads a copy of these bytes instead.
+tw_line_reader *tw_line_reader_of(const tw_buffer *bytes);
 void tw_line_reader_close(tw_line_reader *reader);
 
 // Gives the next line with its newline, which the last may lack; it lasts until the next call. The

@@ -40,3 +40,13 @@ bool tw_line_writer_close(tw_line_writer *writer, tw_error *error) {
     free(writer);
     return closed;
 }
+
+bool tw_write_recording(const char *path, tw_buffer *lines, tw_error *error) {
+    tw_line_writer *writer = tw_line_writer_open(path, error);
+    if (!writer) {
+        return false;
+    }
+    tw_error unused;
+    bool stored = tw_line_writer_store(writer, lines, error);
+    return tw_line_writer_close(writer, stored ? error : &unused) && stored;
+}

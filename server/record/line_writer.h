@@ -14,3 +14,6 @@ bool tw_line_writer_store(tw_line_writer *writer, tw_buffer *lines, tw_error *er
 
 // Frees the writer, whether or not the last of the file could be written.
 bool tw_line_writer_close(tw_line_writer *writer, tw_error *error);
+
+// All three at once.
+bool tw_write_recording(const char *path, tw_buffer *lines, tw_error *error);

@@ -80,8 +80,8 @@ static bool check_header(const json_t *header, tw_error *error) {
            tw_fail(error, "the header's \"seed\" must be a string");
 }
 
-tw_recording *tw_recording_open(const char *path, tw_error *error) {
-    tw_line_reader *reader = tw_line_reader_open(path, error);
+tw_recording *tw_recording_open(const char *path, const tw_buffer *text, tw_error *error) {
+    tw_line_reader *reader = text ? tw_line_reader_of(text) : tw_line_reader_open(path, error);
     if (!reader) {
         return NULL;
     }

@@ -1,6 +1,7 @@
 // Reads a recording: its header, and then its lines one tick at a time.
 #pragma once
 
+#include "base/buffer.h"
 #include "base/step.h"
 #include "room/record.h"
 
@@ -16,8 +17,9 @@ typedef struct {
     bool lacks_newline;
 } tw_tick_lines;
 
-// Refuses a newer format, and other rules, by name.
-tw_recording *tw_recording_open(const char *path, tw_error *error);
+// Reads `text` unless that is NULL; the path is then only a name. Refuses a newer format, and other
+// rules, by name.
+tw_recording *tw_recording_open(const char *path, const tw_buffer *text, tw_error *error);
 void tw_recording_close(tw_recording *recording);
 
 // Borrowed. Its "settings", "options" and "files" are objects, and its "seed" is a string.

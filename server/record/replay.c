@@ -54,8 +54,9 @@ static void mark_played(tw_replay *replay) {
 tw_replay *tw_replay_open(const char *path, const tw_replay_config *config, tw_error *error) {
     tw_replay *replay = tw_alloc(sizeof *replay);
     replay->config = config ? *config : (tw_replay_config){0};
+    replay->config.ignores_hashes |= replay->config.other_game != NULL;
     replay->path = tw_copy_text(path);
-    replay->recording = tw_recording_open(path, error);
+    replay->recording = tw_recording_open(path, replay->config.text, error);
     if (!replay->recording || !make_driver(replay, error)) {
         tw_replay_free(replay);
         return NULL;
@@ -106,7 +107,7 @@ static tw_end_reason recorded_reason(const tw_tick_lines *group) {
 
 static bool matches(const tw_replay *replay, size_t index, const char *what, const char *recorded,
                     const char *replayed, tw_error *error) {
-    return replay->config.other_game || strcmp(recorded, replayed) == 0 ||
+    return replay->config.ignores_hashes || strcmp(recorded, replayed) == 0 ||
            tw_fail(error,
                    "%s:%zu: mismatch at tick %" PRId64
                    ": the recorded %s is %s, the replay's is %s",
@@ -116,7 +117,7 @@ static bool matches(const tw_replay *replay, size_t index, const char *what, con
 
 static bool checks_match(const tw_replay *replay, tw_error *error) {
     const tw_records *records = &replay->group.records;
-    for (size_t i = 0; i < records->count && !replay->config.other_game; i++) {
+    for (size_t i = 0; i < records->count && !replay->config.ignores_hashes; i++) {
         char hash[TW_HASH_SIZE] = "none";
         if (records->items[i].type == TW_RECORD_CHECK) {
             tw_room_hash(replay->driver->room, hash);
@@ -191,7 +192,7 @@ static tw_replay_status play_end(tw_replay *replay, tw_error *error) {
 
 static tw_replay_status end_early(const tw_replay *replay, tw_error *error) {
     const tw_room *room = replay->driver->room;
-    if (replay->config.other_game) {
+    if (replay->config.ignores_hashes) {
         return TW_REPLAY_ENDED;
     }
     tw_error_set(error,
@@ -202,18 +203,40 @@ static tw_replay_status end_early(const tw_replay *replay, tw_error *error) {
     return TW_REPLAY_MISMATCH;
 }
 
+static bool has_played_end(const tw_replay *replay) {
+    return replay->group.tick <= tw_room_tick(replay->driver->room) &&
+           find_end(&replay->group) >= 0;
+}
+
+static bool read_ahead(tw_replay *replay, tw_error *error) {
+    if (replay->group.tick > tw_room_tick(replay->driver->room) || has_played_end(replay)) {
+        return true;
+    }
+    int64_t last = tw_step_last_tick(tw_driver_settings(replay->driver)->step);
+    return tw_recording_read(replay->recording, last, &replay->group, error);
+}
+
+bool tw_replay_peek(tw_replay *replay, int64_t *tick, tw_error *error) {
+    const tw_room *room = replay->driver->room;
+    if (!read_ahead(replay, error)) {
+        return false;
+    }
+    bool is_over = tw_room_end_reason(room) != TW_END_NONE ||
+                   (replay->group.tick == TW_NEVER && tw_room_tick(room) >= 0);
+    int64_t due = tw_room_next_tick(room);
+    *tick = is_over ? TW_NEVER : due < replay->group.tick ? due : replay->group.tick;
+    return true;
+}
+
 tw_replay_status tw_replay_next(tw_replay *replay, int64_t last_tick, tw_error *error) {
-    tw_room *room = replay->driver->room;
-    tw_tick_lines *group = &replay->group;
+    const tw_room *room = replay->driver->room;
+    const tw_tick_lines *group = &replay->group;
     int64_t now = tw_room_tick(room);
-    if (group->tick <= now) {
-        if (find_end(group) >= 0) {
-            return play_end(replay, error);
-        }
-        int64_t last = tw_step_last_tick(tw_driver_settings(replay->driver)->step);
-        if (!tw_recording_read(replay->recording, last, group, error)) {
-            return TW_REPLAY_DAMAGED;
-        }
+    if (!read_ahead(replay, error)) {
+        return TW_REPLAY_DAMAGED;
+    }
+    if (has_played_end(replay)) {
+        return play_end(replay, error);
     }
     if (group->tick == TW_NEVER && now >= 0) {
         return TW_REPLAY_EXHAUSTED;
@@ -242,9 +265,7 @@ tw_driver *tw_replay_go_live(tw_replay *replay, tw_game *game) {
     if (replay->lacks_newline) {
         tw_buffer_add_char(&driver->lines, '\n');
     }
-    bool has_played_end =
-        replay->group.tick <= tw_room_tick(driver->room) && find_end(&replay->group) >= 0;
-    if (tw_room_end_reason(driver->room) != TW_END_NONE && !has_played_end) {
+    if (tw_room_end_reason(driver->room) != TW_END_NONE && !has_played_end(replay)) {
         tw_driver_record_end(driver);
     }
     replay->driver = NULL;

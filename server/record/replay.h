@@ -10,8 +10,9 @@ typedef struct {
     // Called for each record, `host` ones included, just before its tick runs. May be NULL.
     void (*on_record)(void *context, int64_t tick, const tw_record *record);
     void *context;
-    // Plays the records on this game's sources instead, and checks no hash. May be NULL.
-    const char *other_game;
+    const tw_buffer *text;  // the recording itself, if it is in no file; may be NULL
+    const char *other_game; // plays the records on this game's sources instead; may be NULL
+    bool ignores_hashes;    // as it does on another game's sources
 } tw_replay_config;
 
 typedef enum {
@@ -34,6 +35,9 @@ tw_driver *tw_replay_driver(const tw_replay *replay);
 // Runs the next tick that is no later than `last_tick` (TW_NEVER: any). Call it until it gives
 // something other than TW_REPLAY_RAN.
 tw_replay_status tw_replay_next(tw_replay *replay, int64_t last_tick, tw_error *error);
+
+// The tick that tw_replay_next would run or close next, or TW_NEVER. False if the file is damaged.
+bool tw_replay_peek(tw_replay *replay, int64_t *tick, tw_error *error);
 
 // How many (uncompressed) bytes of the file have been played. Once EXHAUSTED, anything past them
 // is a torn last line; once REACHED, they are a whole recording up to that tick.

@@ -10,6 +10,7 @@ tw_part(room
     display.c
     files.c
     hash.c
+    invariants.c
     outputs.c
     overlap.c
     player_api.c

@@ -26,6 +26,7 @@ struct tw_room {
     int64_t faults;
     int64_t faults_before; // the step or close that is under way
     uint64_t game_turns;   // goes up whenever the state may have changed
+    bool is_probing;       // an invariant is running
     bool is_finishing;
     char *result;
     tw_end_reason end_reason;

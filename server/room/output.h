@@ -4,14 +4,15 @@
 #include <stddef.h>
 
 typedef enum {
-    TW_OUTPUT_LOG,     // script, text: a line that a script printed
-    TW_OUTPUT_FAULT,   // script, text, file, line, traceback
-    TW_OUTPUT_NOTICE,  // text: a warning for the author; what is noticed depends on who watches
-    TW_OUTPUT_MESSAGE, // name, text (JSON); player, or NULL for every client
-    TW_OUTPUT_SEATED,  // player: its join was accepted
-    TW_OUTPUT_REFUSED, // player, name (the protocol's error code), text, record
-    TW_OUTPUT_KICKED,  // player, text (the reason): its seat is gone
-    TW_OUTPUT_PACE,    // time_scale
+    TW_OUTPUT_LOG,        // script, text: a line that a script printed
+    TW_OUTPUT_FAULT,      // script, text, file, line, traceback
+    TW_OUTPUT_NOTICE,     // text: a warning for the author; what is noticed depends on who watches
+    TW_OUTPUT_MESSAGE,    // name, text (JSON); player, or NULL for every client
+    TW_OUTPUT_SEATED,     // player, record: its join was accepted
+    TW_OUTPUT_BOT_SEATED, // player, record: likewise for a `bot` record
+    TW_OUTPUT_REFUSED,    // player, name (the protocol's error code), text, record
+    TW_OUTPUT_KICKED,     // player, text (the reason): its seat is gone
+    TW_OUTPUT_PACE,       // time_scale
 } tw_output_kind;
 
 // Fields that a kind does not use are NULL or 0. Text need not be UTF-8, and may hold NULs.

@@ -17,6 +17,9 @@
 // Goes up when the same sources, seed and records would give another result.
 enum { TW_RULES_VERSION = 1 };
 
+// The stack of a thread that runs rooms: twice what the deepest script can use.
+enum { TW_ROOM_STACK_BYTES = 16 << 20 };
+
 // Sixteen hex digits and a NUL.
 enum { TW_HASH_SIZE = 17 };
 
@@ -89,6 +92,11 @@ void tw_room_close(tw_room *room, tw_end_reason reason);
 // Ends the room as memory or stalled on `tick`: a later one, which does not run, or the one that
 // has just run, whose outputs and faults are taken back.
 void tw_room_abort(tw_room *room, int64_t tick, tw_end_reason reason);
+
+// Runs the scripts' invariants, between ticks and outside their budgets. False if one is broken or
+// changes the room; the error then starts with `invariant "NAME"`, and the room is fit only to
+// close.
+bool tw_room_check_invariants(tw_room *room, tw_error *error);
 
 // The outputs since the last step or close began, in order.
 const tw_output *tw_room_outputs(const tw_room *room, size_t *count);

@@ -8,6 +8,7 @@
 #include "room/bots.h"
 #include "room/display.h"
 #include "room/files.h"
+#include "room/invariants.h"
 #include "room/outputs.h"
 #include "room/player_api.h"
 #include "room/scopes.h"
@@ -211,6 +212,7 @@ void tw_room_api_open(tw_script *script) {
     } else {
         tw_scopes_open(room);
         tw_display_open(room);
+        tw_invariants_open(script);
         tw_push_ref(L, room->state);
         tw_domain_pin(script->domain, L, "state", tw_replace_contents);
     }

@@ -42,6 +42,7 @@ static tw_script *add_version(tw_room *room, const char *path, tw_player *bot_of
     *script = (tw_script){.room = room,
                           .path = tw_copy_text(path),
                           .rank = rank,
+                          .invariants = LUA_NOREF,
                           .top_level = LUA_NOREF,
                           .player = bot_of,
                           .view = LUA_NOREF};
@@ -53,7 +54,8 @@ static tw_script *add_version(tw_room *room, const char *path, tw_player *bot_of
 static void give_globals(tw_script *script) {
     tw_room *room = script->room;
     int seat = script->player ? script->player->seat : 0;
-    script->domain = tw_domain_new(room->sandbox, stream_of(room, script->path, seat));
+    script->random = stream_of(room, script->path, seat);
+    script->domain = tw_domain_new(room->sandbox, script->random);
     tw_room_api_open(script);
 }
 
@@ -72,6 +74,7 @@ void tw_script_free(tw_script *script) {
         tw_domain_free(script->domain);
     }
     luaL_unref(script->room->L, LUA_REGISTRYINDEX, script->top_level);
+    luaL_unref(script->room->L, LUA_REGISTRYINDEX, script->invariants);
     luaL_unref(script->room->L, LUA_REGISTRYINDEX, script->view);
     tw_list_remove(&script->link);
     free(script->path);
@@ -158,6 +161,9 @@ void tw_scripts_refill(tw_room *room) {
 
 static tw_outcome run_task(void *context, lua_State *thread) {
     tw_script *script = context;
+    if (script->room->is_probing) {
+        return tw_domain_run(script->domain, thread);
+    }
     if (script->player) {
         tw_bot_refresh_view(script);
     } else {

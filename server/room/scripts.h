@@ -14,7 +14,9 @@ typedef struct tw_script {
     int64_t rank;
     tw_owner *owner;
     tw_domain *domain;
-    int top_level; // a reference, from compiling until it runs
+    tw_random *random;
+    int invariants; // a reference to a list of names and functions, once it has any
+    int top_level;  // a reference, from compiling until it runs
 
     tw_basic_script *basic;          // NULL for Lua
     const struct tw_script *creator; // of a worker

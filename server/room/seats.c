@@ -206,6 +206,8 @@ static void add_bot(tw_room *room, const tw_records *records, size_t index) {
         tw_player *player = tw_bot_seat(room, room->L, name);
         tw_push_json(room->L, json_object_get(record->fields, "options"));
         tw_bot_attach(room, room->L, player, name);
+        tw_room_output(
+            room, (tw_output){.kind = TW_OUTPUT_BOT_SEATED, .player = player->id, .record = index});
         tw_room_dispatch(room, "join", 1);
     }
 }

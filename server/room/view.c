@@ -151,9 +151,7 @@ static void publish(tw_room *room, void *unused) {
     tw_push_ref(room->L, room->state);
     refresh(room, &views->state, "state");
     for (size_t i = 0; i < room->player_count; i++) {
-        if (room->players[i]->has_client) {
-            publish_player(room, room->players[i]);
-        }
+        publish_player(room, room->players[i]);
     }
     drop_feeds_before(&views->privates, views->publication);
     // A scope stays for one more, since its removal is written by name.

@@ -7,11 +7,18 @@
 
 #include "base/buffer.h"
 #include "room/room.h"
+#include "state/snapshot.h"
 
 bool tw_room_hash(tw_room *room, char hash[TW_HASH_SIZE]);
 
 // Appends `state` as it is now, as JSON with exact floats.
 bool tw_room_write_state(tw_room *room, tw_buffer *out);
+
+// Appends {"state", "private", "scopes"} in the same way: everything that the hash covers.
+bool tw_room_write_all(tw_room *room, tw_buffer *out);
+
+// Copies a scope as it is now, or `state` for NULL. A scope that does not exist is nil.
+bool tw_room_copy_scope(tw_room *room, const char *name, tw_snapshot *copy);
 
 // Compares every scope that can be seen with its shadow copy, and encodes each difference once.
 // It need not be called while nobody watches.

@@ -121,6 +121,7 @@ void tw_listener_remove(tw_listener *listener) {
             scheduler->cursors[i].next = following(scheduler, &listener->in_channel);
         }
     }
+    scheduler->serial++;
     tw_list_remove(&listener->in_channel);
     tw_list_remove(&listener->in_owner);
     listener->channel = NULL;

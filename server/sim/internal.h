@@ -85,7 +85,7 @@ struct tw_scheduler {
     const tw_runner *runner;
     tw_step step;
     int64_t tick;
-    uint64_t serial; // orders timers, listeners and the ends of tasks
+    uint64_t serial; // orders timers, listeners and the ends of tasks, and moves when one goes
     int64_t faults;
     bool closed;
     tw_timer_heap timers;

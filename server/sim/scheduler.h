@@ -37,6 +37,10 @@ void *tw_scheduler_running_script(const tw_scheduler *scheduler);
 // Pops a function and `count` arguments, and runs it as a handler up to its first wait.
 tw_outcome tw_scheduler_start(tw_scheduler *scheduler, tw_owner *owner, int count);
 
+// Pops a function and runs it as a task that cannot wait, leaving no trace if it only reads. Pushes
+// its first two results (true and nil if it gave none), or its failure, which is no fault.
+tw_outcome tw_scheduler_probe(tw_scheduler *scheduler, tw_owner *owner, bool *has_left_a_trace);
+
 // Empties the ready queue.
 void tw_scheduler_run_ready(tw_scheduler *scheduler);
 

@@ -223,3 +223,30 @@ tw_outcome tw_task_run(tw_task *task) {
     }
     return outcome;
 }
+
+tw_outcome tw_scheduler_probe(tw_scheduler *scheduler, tw_owner *owner, bool *has_left_a_trace) {
+    lua_State *L = scheduler->L;
+    tw_task *task = tw_task_new(scheduler, L);
+    lua_pop(L, 1);
+    tw_task_adopt(task, owner);
+    lua_xmove(L, task->thread, 1);
+    const tw_scheduler before = *scheduler;
+    scheduler->closed = true;
+    scheduler->running = task;
+    tw_outcome outcome = scheduler->runner->run(owner->script, task->thread);
+    scheduler->running = NULL;
+    scheduler->closed = before.closed;
+    tw_scheduler_check_abort(scheduler);
+    *has_left_a_trace = scheduler->serial != before.serial || scheduler->faults != before.faults ||
+                        scheduler->posted_tail != before.posted_tail ||
+                        scheduler->ready.previous != before.ready.previous;
+    if (outcome == TW_OUTCOME_RETURNED) {
+        if (lua_gettop(task->thread) == 0) {
+            lua_pushboolean(task->thread, true);
+        }
+        lua_settop(task->thread, 2);
+        lua_xmove(task->thread, L, 2);
+    }
+    release(task);
+    return outcome;
+}

@@ -39,6 +39,7 @@ void tw_timer_cancel(tw_timer *timer) {
         return;
     }
     tw_scheduler *scheduler = timer->owner->scheduler;
+    scheduler->serial++;
     tw_timer_heap_remove(&scheduler->timers, &timer->slot);
     tw_list_remove(&timer->in_owner);
     timer->owner = NULL;

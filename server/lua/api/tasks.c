@@ -59,7 +59,7 @@ void tw_check_cancelled(lua_State *L, tw_scheduler *scheduler) {
 
 void tw_check_can_wait(lua_State *L, tw_scheduler *scheduler) {
     if (tw_scheduler_is_closed(scheduler)) {
-        luaL_error(L, "cannot wait in a stop handler: the room has ended");
+        luaL_error(L, "cannot wait in a stop handler or an invariant");
     }
     if (!tw_can_suspend(L)) {
         luaL_error(L, "cannot wait here: a library function that called this code must finish "

@@ -16,6 +16,7 @@ struct tw_random {
     tw_buffer identity;
     EVP_CIPHER_CTX *cipher; // made on first use: starting libcrypto takes milliseconds
     uint64_t batch[BATCH_WORDS];
+    uint64_t uses;
     int used;
     bool is_seeded;
     uint64_t state[4]; // xoshiro256**, which is stock Lua's generator
@@ -70,7 +71,12 @@ static uint64_t rotate_left(uint64_t bits, int places) {
     return bits << places | bits >> (64 - places);
 }
 
+uint64_t tw_random_uses(const tw_random *random) {
+    return random->uses;
+}
+
 uint64_t tw_random_next(tw_random *random) {
+    random->uses++;
     if (!random->is_seeded) {
         return tw_random_from_stream(random);
     }

@@ -1,0 +1,121 @@
+#include "cli/headless.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "cli/printer.h"
+#include "record/inputs.h"
+
+static void remark(tw_headless *run, const char *list, json_t *item) {
+    json_array_append_new(json_object_get(run->remarks, list), item);
+}
+
+static void refuse(tw_headless *run, size_t line, const char *code, const char *why) {
+    if (line > 0) {
+        tw_print_warning("%s:%zu: refused: %s", run->source, line, why);
+    } else {
+        tw_print_warning("--bot refused: %s", why);
+    }
+    remark(run, "refused",
+           json_pack("{s:I,s:s,s:o}", "line", (json_int_t)line, "code", code, "message",
+                     json_string_nocheck(why)));
+}
+
+static void remark_message(tw_headless *run, const tw_output *message) {
+    json_int_t tick = tw_room_tick(tw_driver_room(run->driver));
+    remark(run, "messages",
+           json_pack("{s:I,s:s*,s:s,s:o?}", "tick", tick, "player", message->player, "name",
+                     message->name, "data",
+                     json_loads(message->text, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL)));
+}
+
+static bool report(tw_headless *run, tw_error *error) {
+    if (run->writer && !tw_line_writer_store(run->writer, tw_driver_lines(run->driver), error)) {
+        return false;
+    }
+    if (run->logs_aside) {
+        tw_print_outputs_aside(run->driver);
+    } else {
+        tw_print_outputs(run->driver, run->as_json);
+    }
+    size_t count;
+    const tw_output *outputs = tw_room_outputs(tw_driver_room(run->driver), &count);
+    for (size_t i = 0; i < count; i++) {
+        if (outputs[i].kind == TW_OUTPUT_REFUSED) {
+            refuse(run, run->lines[outputs[i].record], outputs[i].name, outputs[i].text);
+        } else if (outputs[i].kind == TW_OUTPUT_MESSAGE && run->remarks) {
+            remark_message(run, &outputs[i]);
+        }
+    }
+    return true;
+}
+
+static void keep(tw_headless *run, tw_record_type type, json_t *fields, size_t line) {
+    run->lines = tw_grow(run->lines, &run->line_capacity, run->pending.count + 1, sizeof line);
+    run->lines[run->pending.count] = line;
+    tw_records_add(&run->pending, type, fields);
+}
+
+bool tw_headless_start(tw_headless *run, tw_error *error) {
+    run->config.records = run->record_path != NULL;
+    run->driver = tw_driver_start(&run->config, error);
+    if (!run->driver) {
+        return false;
+    }
+    // The file is made last, so that a mistake does not cost an older recording of that name.
+    if (run->record_path) {
+        run->writer = tw_line_writer_open(run->record_path, error);
+    }
+    for (size_t i = 0; i < run->bots.count; i++) {
+        keep(run, TW_RECORD_BOT, json_pack("{s:s}", "name", run->bots.items[i]), 0);
+    }
+    return (run->writer || !run->record_path) && report(run, error);
+}
+
+void tw_headless_submit(tw_headless *run, const tw_record *record, size_t line) {
+    tw_error error;
+    if (tw_inputs_admit(run->driver, record, &error)) {
+        keep(run, record->type, json_incref(record->fields), line);
+    } else {
+        refuse(run, line, "bad_input", error.message);
+    }
+}
+
+bool tw_headless_play(tw_headless *run, int64_t tick, tw_error *error) {
+    const tw_room *room = tw_driver_room(run->driver);
+    tick = tick < run->last ? tick : run->last;
+    while (tw_room_end_reason(room) == TW_END_NONE && tw_room_tick(room) < tick) {
+        tw_driver_advance(run->driver, tick, &run->pending);
+        tw_records_clear(&run->pending);
+        if (!report(run, error)) {
+            return false;
+        }
+    }
+    return tw_room_tick(room) < run->last || tw_headless_end(run, TW_END_LIMIT, error);
+}
+
+bool tw_headless_end(tw_headless *run, tw_end_reason reason, tw_error *error) {
+    if (tw_room_end_reason(tw_driver_room(run->driver)) == TW_END_NONE) {
+        tw_driver_close(run->driver, reason);
+        if (!report(run, error)) {
+            return false;
+        }
+    }
+    tw_line_writer *writer = run->writer;
+    run->writer = NULL;
+    return !writer || tw_line_writer_close(writer, error);
+}
+
+void tw_headless_free(tw_headless *run) {
+    tw_error already_reported;
+    if (run->writer) {
+        tw_line_writer_close(run->writer, &already_reported);
+    }
+    tw_driver_free(run->driver);
+    tw_records_free(&run->pending);
+    free(run->lines);
+    run->driver = NULL;
+    run->writer = NULL;
+    run->lines = NULL;
+    run->line_capacity = 0;
+}

@@ -1,0 +1,40 @@
+// A room that the command line plays: it prints as it goes, and writes its recording to a file.
+#pragma once
+
+#include "cli/command.h"
+#include "record/driver.h"
+#include "record/line_writer.h"
+
+// Set the fields down to `remarks`, and leave the rest zero.
+typedef struct {
+    tw_driver_config config;
+    tw_words bots;           // seated in tick 1
+    const char *record_path; // may be NULL
+    const char *source;      // where records come from, for warnings
+    bool as_json;
+    bool logs_aside; // standard output is taken
+    int64_t last;    // the tick after which it ends
+    json_t *remarks; // if not NULL, gathers the "messages" and what was "refused"
+
+    tw_driver *driver;
+    tw_line_writer *writer;
+    tw_records pending;
+    size_t *lines; // where each pending record stands in the source; 0 for a bot
+    size_t line_capacity;
+} tw_headless;
+
+// Runs tick 0 of a new room. The functions that return bool fail only on a game that cannot be
+// started, or a recording that cannot be written.
+bool tw_headless_start(tw_headless *run, tw_error *error);
+
+// Keeps a record for the next tick, or warns that it is refused. The record is borrowed.
+void tw_headless_submit(tw_headless *run, const tw_record *record, size_t line);
+
+// Plays up to `tick`, or until the room ends: by itself, or at its last tick.
+bool tw_headless_play(tw_headless *run, int64_t tick, tw_error *error);
+
+// Ends the room unless it has ended, and closes the recording.
+bool tw_headless_end(tw_headless *run, tw_end_reason reason, tw_error *error);
+
+// Frees the room; another can then be started.
+void tw_headless_free(tw_headless *run);

@@ -1,0 +1,143 @@
+#include "cli/lockstep.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "cli/printer.h"
+#include "record/inputs.h"
+#include "record/line_reader.h"
+#include "room/view.h"
+#include "state/json_writer.h"
+
+// A wrong line is answered, and the room goes on. Only a broken one ends the command.
+typedef enum { HANDLED, WRONG, BROKEN } verdict;
+
+static void add_views(tw_buffer *line, tw_room *room) {
+    tw_buffer_add_text(line, ",\"views\":{");
+    for (size_t i = 0; i < tw_room_player_count(room); i++) {
+        const char *id = tw_room_player(room, i).id;
+        tw_buffer_add_text(line, i > 0 ? "," : "");
+        tw_json_write_text(line, id);
+        tw_buffer_add_char(line, ':');
+        tw_room_write_view(room, id, line);
+    }
+    tw_buffer_add_char(line, '}');
+}
+
+static void answer_step(tw_headless *run) {
+    tw_room *room = tw_driver_room(run->driver);
+    tw_driver_publish(run->driver);
+    tw_end_reason reason = tw_room_end_reason(room);
+    tw_buffer line = {0};
+    tw_buffer_printf(&line, "{\"type\":\"stepped\",\"tick\":%" PRId64, tw_room_tick(room));
+    add_views(&line, room);
+    tw_buffer_printf(&line, ",\"done\":%s", reason == TW_END_NONE ? "false" : "true");
+    if (reason != TW_END_NONE) {
+        tw_buffer_printf(&line, ",\"reason\":\"%s\",\"result\":%s,\"hash\":\"%s\"",
+                         tw_end_reason_name(reason), tw_room_result(room),
+                         tw_driver_end_hash(run->driver));
+    }
+    const char *key;
+    json_t *list;
+    json_object_foreach (run->remarks, key, list) {
+        if (json_array_size(list) > 0) {
+            tw_buffer_printf(&line, ",\"%s\":", key);
+            tw_json_write_value(&line, list);
+            json_array_clear(list);
+        }
+    }
+    tw_buffer_add_char(&line, '}');
+    tw_print_line(&line, stdout);
+}
+
+static verdict step(tw_headless *run, const json_t *command, tw_error *error) {
+    const json_t *given = json_object_get(command, "ticks");
+    int64_t ticks = given ? json_integer_value(given) : 1;
+    if ((given && !json_is_integer(given)) || ticks < 0) {
+        tw_error_set(error, "step: \"ticks\" must be a whole number, 0 or more");
+        return WRONG;
+    }
+    int64_t now = tw_room_tick(tw_driver_room(run->driver));
+    if (!tw_headless_play(run, ticks < run->last - now ? now + ticks : run->last, error)) {
+        return BROKEN;
+    }
+    answer_step(run);
+    return HANDLED;
+}
+
+static verdict reset(tw_headless *run, const json_t *command, tw_buffer *seed, tw_error *error) {
+    const json_t *given = json_object_get(command, "seed");
+    if (given && !json_is_integer(given) && !json_is_string(given)) {
+        tw_error_set(error, "reset: \"seed\" must be a whole number or a string");
+        return WRONG;
+    }
+    if (given) {
+        seed->length = 0;
+        if (json_is_string(given)) {
+            tw_buffer_add_text(seed, json_string_value(given));
+        } else {
+            tw_json_write_value(seed, given);
+        }
+        run->config.seed = tw_buffer_text(seed);
+    }
+    tw_headless_free(run);
+    json_array_clear(json_object_get(run->remarks, "messages"));
+    return tw_headless_start(run, error) ? HANDLED : BROKEN;
+}
+
+static verdict handle(tw_headless *run, json_t *command, size_t line, tw_buffer *seed,
+                      tw_error *error) {
+    const char *type = json_string_value(json_object_get(command, "type"));
+    if (type && strcmp(type, "step") == 0) {
+        return step(run, command, error);
+    }
+    if (type && strcmp(type, "reset") == 0) {
+        return reset(run, command, seed, error);
+    }
+    tw_record record;
+    if (!tw_inputs_make_record(command, ".", &record, error)) {
+        return WRONG;
+    }
+    if (tw_room_end_reason(tw_driver_room(run->driver)) == TW_END_NONE) {
+        tw_headless_submit(run, &record, line);
+    }
+    return HANDLED;
+}
+
+static void answer_wrong(size_t number, const tw_error *error) {
+    tw_print_warning("line %zu: %s", number, error->message);
+    tw_buffer line = {0};
+    tw_buffer_printf(
+        &line, "{\"type\":\"error\",\"code\":\"bad_message\",\"line\":%zu,\"message\":", number);
+    tw_json_write_text(&line, error->message);
+    tw_buffer_add_char(&line, '}');
+    tw_print_line(&line, stdout);
+}
+
+bool tw_play_lockstep(tw_headless *run, tw_error *error) {
+    run->remarks = json_pack("{s:[],s:[]}", "messages", "refused");
+    verdict outcome = tw_headless_start(run, error) ? HANDLED : BROKEN;
+    tw_buffer seed = {0};
+    char *text = NULL;
+    size_t capacity = 0;
+    for (size_t number = 1; outcome != BROKEN && fflush(stdout) == 0; number++) {
+        ssize_t length = getline(&text, &capacity, stdin);
+        if (length < 0) {
+            break;
+        }
+        if (tw_line_is_blank(text, (size_t)length)) {
+            continue;
+        }
+        json_t *command = tw_line_parse(text, (size_t)length, error);
+        outcome = command ? handle(run, command, number, &seed, error) : WRONG;
+        if (outcome == WRONG) {
+            answer_wrong(number, error);
+        }
+        json_decref(command);
+    }
+    free(text);
+    tw_buffer_free(&seed);
+    json_decref(run->remarks);
+    run->remarks = NULL;
+    return outcome != BROKEN && tw_headless_end(run, TW_END_CLOSED, error);
+}

@@ -1,0 +1,59 @@
+#include "cli/set_up.h"
+
+#include "cli/progress.h"
+
+static bool read_options(tw_driver_config *config, const char *options, tw_error *error) {
+    json_error_t problem;
+    config->options = json_loads(options, JSON_DECODE_ANY | JSON_ALLOW_NUL, &problem);
+    if (!config->options) {
+        return tw_fail(error, "--options must be a JSON object: %s", problem.text);
+    }
+    return json_is_object(config->options) || tw_fail(error, "--options must be a JSON object");
+}
+
+bool tw_set_up(tw_driver_config *config, const char *path, const char *tick, const char *options,
+               tw_words bots, tw_error *error) {
+    tw_step unused;
+    if (tick && !tw_step_parse(tick, &unused, error)) {
+        tw_error_prefix(error, "--tick ");
+        return false;
+    }
+    if (options && !read_options(config, options, error)) {
+        return false;
+    }
+    config->game = tw_game_open(path, tick, error);
+    if (!config->game || !tw_check_bots(config->game, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < bots.count; i++) {
+        if (!tw_settings_check_bot(tw_game_settings(config->game), bots.items[i], error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void tw_set_up_free(tw_driver_config *config) {
+    tw_game_release(config->game);
+    json_decref(config->options);
+}
+
+tw_batch tw_set_up_batch(tw_batch batch, const tw_driver_config *config, tw_words bots) {
+    batch.game = config->game;
+    batch.options = config->options;
+    batch.bots = bots.items;
+    batch.bot_count = bots.count;
+    batch.on_progress = tw_progress_show;
+    return batch;
+}
+
+void tw_add_replay_command(tw_buffer *out, const char *path, bool checks_invariants) {
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-";
+    const char *quote = path[strspn(path, plain)] ? "'" : "";
+    tw_buffer_printf(out, "tickwork replay %s%s", quote, path[0] == '-' ? "./" : "");
+    for (; *path; path++) {
+        tw_buffer_printf(out, *path == '\'' ? "'\\%c'" : "%c", *path);
+    }
+    tw_buffer_printf(out, "%s%s", quote, checks_invariants ? " --invariants" : "");
+}

@@ -1,0 +1,17 @@
+// What the commands that play a game make of their shared flags.
+#pragma once
+
+#include "cli/command.h"
+#include "tools/batch.h"
+
+// Opens the game into `config`, reads --options, and checks the bots that are named. `tick` and
+// `options` may be NULL. Call tw_set_up_free either way.
+bool tw_set_up(tw_driver_config *config, const char *path, const char *tick, const char *options,
+               tw_words bots, tw_error *error);
+void tw_set_up_free(tw_driver_config *config);
+
+// Completes what the flags gave, and adds a progress bar.
+tw_batch tw_set_up_batch(tw_batch batch, const tw_driver_config *config, tw_words bots);
+
+// Appends `tickwork replay PATH`, quoted for a shell.
+void tw_add_replay_command(tw_buffer *out, const char *path, bool checks_invariants);

@@ -1,0 +1,339 @@
+---@meta
+-- Tickwork's API, for the Lua language server. Editors read this file; no room does.
+
+---Everything in it goes to every client, survives a hot reload and is part of the room's hash.
+---@type table
+state = {}
+
+---The table that goes to the players who watch `name`. It is made on first use.
+---@param name string
+---@return table
+function scope(name) end
+
+---@param name string
+function drop_scope(name) end
+
+---Has the table written as a JSON array, even while it is empty.
+---@generic T: table
+---@param items? T
+---@return T
+function array(items) end
+
+---Has the table written as a JSON object, even if its keys are 1..n.
+---@generic T: table
+---@param items? T
+---@return T
+function map(items) end
+
+json = {}
+
+---@param value any
+---@return string
+function json.encode(value) end
+
+---@param text string
+---@return any
+function json.decode(text) end
+
+---@class Handler
+local Handler = {}
+
+function Handler:off() end
+
+---@class HandlerOptions
+---@field priority? integer higher runs first; 0 by default
+
+---Runs `handler` as a task for each built-in or emitted event of that name.
+---@param name string
+---@param handler fun(...: any)
+---@param options? HandlerOptions
+---@return Handler
+---@overload fun(name: "start"|"reload"|"stop", handler: fun(), options?: HandlerOptions): Handler
+---@overload fun(name: "tick"|"frame", handler: fun(dt: number), options?: HandlerOptions): Handler
+---@overload fun(name: PlayerEvent, handler: fun(player: Player), options?: HandlerOptions): Handler
+---@overload fun(name: CollisionEvent, handler: CollisionHandler, options?: HandlerOptions): Handler
+function on(name, handler, options) end
+
+---@alias PlayerEvent "join"|"disconnect"|"reconnect"|"leave"
+---@alias CollisionEvent "collision_enter"|"collision_exit"
+---@alias CollisionHandler fun(a: Sprite, b: Sprite, name_a: string|integer, name_b: string|integer)
+
+---Runs `handler` for each input of that name, from a client or a bot.
+---@param name string
+---@param handler fun(player: Player, data: any)
+---@param options? HandlerOptions
+---@return Handler
+function on_input(name, handler, options) end
+
+---Queues an event for every script, for the end of this tick.
+---@param name string
+---@param data? any
+function emit(name, data) end
+
+---Waits for the next event of that name.
+---@param name string
+---@param timeout? number seconds
+---@return boolean heard
+---@return any data
+function wait_for(name, timeout) end
+
+---Waits in game time, rounded to milliseconds; at least until the next tick.
+---@param seconds number
+function sleep(seconds) end
+
+---@param ticks integer
+function sleep_ticks(ticks) end
+
+---@class Task
+local Task = {}
+
+---Waits for its results. Raises its error, or "task cancelled".
+---@return any ...
+function Task:await() end
+
+function Task:cancel() end
+
+---@return "running"|"done"|"failed"|"cancelled"
+function Task:status() end
+
+---Its results if it is done; nil and the error if it has failed; else nil.
+---@return any ...
+function Task:result() end
+
+---Starts a task, which first runs when this one waits or ends.
+---@param body function
+---@param ... any
+---@return Task
+function spawn(body, ...) end
+
+---Waits for all, and gives one result each. Given one list, gives a list.
+---@param ... function|Task|(function|Task)[]
+---@return any ...
+function gather(...) end
+
+---Waits for the first to end, and cancels the other functions.
+---@param ... function|Task|(function|Task)[]
+---@return integer position
+---@return any result
+function race(...) end
+
+---@class Timer
+local Timer = {}
+
+function Timer:cancel() end
+
+---@param seconds number
+---@param handler fun()
+---@return Timer
+function after(seconds, handler) end
+
+---@param seconds number
+---@param handler fun()
+---@return Timer
+function every(seconds, handler) end
+
+---Checked after every tick by `tickwork test` and `explore`. Broken if it raises, or gives false or nil.
+---@param name string
+---@param check fun(): any, string?
+function invariant(name, check) end
+
+---@class Player
+---@field id string
+---@field seat integer the lowest number from 1 that was free
+---@field name string
+---@field data any what the client joined with: untrusted
+---@field claims table from its signed token: trusted
+---@field connected boolean
+---@field is_bot boolean
+---@field private table goes to this player alone
+---@field [any] any
+local Player = {}
+
+---@param name string
+---@param data? any
+function Player:send(name, data) end
+
+---@param reason? string
+function Player:kick(reason) end
+
+---Has a bot stand in for this player, or with nil stops it.
+---@param name string?
+---@param options? table
+function Player:set_bot(name, options) end
+
+---@param scope_name string
+function Player:watch(scope_name) end
+
+---@param scope_name string
+function Player:unwatch(scope_name) end
+
+---@param code string as in the browser's KeyboardEvent.code
+---@return boolean
+function Player:key_down(code) end
+
+---Whether it went down in this tick.
+---@param code string
+---@return boolean
+function Player:key_pressed(code) end
+
+---@return number x
+---@return number y
+---@return boolean down
+function Player:pointer() end
+
+---Waits for this player's next input of that name.
+---@param name string
+---@param timeout? number seconds
+---@return boolean heard
+---@return any data
+function Player:wait_input(name, timeout) end
+
+---A bot's `room` has the clock alone.
+---@class Room
+---@field tick integer
+---@field time number seconds
+---@field time_ms integer
+---@field dt number the step, in seconds
+---@field seed string
+---@field options table
+room = {}
+
+---In join order.
+---@return Player[]
+function room.players() end
+
+---@param id string
+---@return Player?
+function room.player(id) end
+
+---@param name string
+---@param data? any
+function room.broadcast(name, data) end
+
+---@param is_locked boolean against new joins
+function room.lock(is_locked) end
+
+---@param scale number above 0
+function room.set_time_scale(scale) end
+
+---@param name string
+---@param options? table
+---@return Player? player nil if the room is full
+function room.add_bot(name, options) end
+
+---@param path string
+function room.load(path) end
+
+---@param path string
+function room.unload(path) end
+
+---@param path string
+function room.pause(path) end
+
+---@param path string
+function room.resume(path) end
+
+---Ends the room after this tick.
+---@param result? any
+function room.finish(result) end
+
+---@class Sprite
+---@field image? string under assets/
+---@field shape? string such as "rect" or "circle"
+---@field text? string
+---@field x? number its centre
+---@field y? number
+---@field w? number
+---@field h? number
+---@field scale? number
+---@field rotation? number degrees
+---@field tint? string "#rrggbb"
+---@field alpha? number
+---@field layer? number
+---@field frame? integer
+---@field visible? boolean
+---@field collider? "box"|"circle"
+---@field [any] any
+
+---Gets or makes a sprite, and sets the properties that are given.
+---@param name string|integer
+---@param properties? Sprite
+---@param holder? table a scope, or a player's private; by default the state
+---@return Sprite
+function sprite(name, properties, holder) end
+
+---@param name string|integer
+---@param holder? table
+function remove_sprite(name, holder) end
+
+---Adds a line to the text layer.
+---@param line any
+function draw_text(line) end
+
+---@param file string under assets/
+---@param to? Player|string a player, or those who watch a scope; by default everyone
+function play_sound(file, to) end
+
+unpack = table.unpack
+
+---@param x number
+---@param y number
+---@return number
+function math.pow(x, y) end
+
+---@param y number
+---@param x number
+---@return number
+function math.atan2(y, x) end
+
+-- For bots.
+
+---@type { id: string, name: string, seat: integer, options: table }
+me = {}
+
+---A copy of what the bot's player may see.
+---@type { state: table, private: table, scopes: table<string, table> }
+view = {}
+
+---Sends an input, which arrives in the next tick.
+---@param name string
+---@param data? any
+function send(name, data) end
+
+-- For tests.
+
+---@class TestPlayer
+---@field id string
+---@field view { state: table, private: table, scopes: table<string, table> }
+---@field messages { tick: integer, name: string, data: any }[]
+---@field errors { code: string, message: string }[]
+---@field send fun(self: TestPlayer, name: string, data?: any)
+---@field disconnect fun(self: TestPlayer)
+---@field reconnect fun(self: TestPlayer)
+---@field leave fun(self: TestPlayer)
+
+---@class TestRoom
+---@field state table
+---@field tick integer
+---@field time number
+---@field result any
+---@field reason string?
+---@field logs string[]
+---@field join fun(self: TestRoom, id: string, details?: { name?: string, data?: any, claims?: table }): TestPlayer
+---@field add_bot fun(self: TestRoom, name: string, options?: table): TestPlayer
+---@field spectate fun(self: TestRoom): TestPlayer
+---@field emit fun(self: TestRoom, name: string, data?: any)
+---@field step fun(self: TestRoom, ticks?: integer)
+---@field advance fun(self: TestRoom, seconds: number)
+---@field scope fun(self: TestRoom, name: string): table?
+
+---@class Test
+---@field seed integer
+---@field room fun(settings?: { seed?: integer|string, game?: string, options?: table, tick?: string }): TestRoom
+---@field equal fun(actual: any, expected: any, message?: string)
+---@field ok fun(value: any, message?: string)
+---@field near fun(actual: number, expected: number, tolerance?: number, message?: string)
+
+---@param name string
+---@param body fun(t: Test)
+function test(name, body) end

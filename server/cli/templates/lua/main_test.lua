@@ -1,0 +1,17 @@
+test("catching the star scores", function(t)
+  local room = t.room()
+  local first = room:join("first")
+  local star = room.state.display.sprites.star
+  first:send("go", { x = star.x, y = star.y })
+  room:advance(4)
+  t.ok(room.state.scores.first >= 1)
+  t.equal(first.view.private.target, { x = star.x, y = star.y })
+end)
+
+test("a bot beats a player who stands still", function(t)
+  local room = t.room()
+  room:join("idle")
+  local bot = room:add_bot("chaser")
+  room:advance(60)
+  t.equal(room.result, { winner = bot.id })
+end)

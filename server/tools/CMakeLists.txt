@@ -1,0 +1,16 @@
+tw_part(tools
+  SOURCES
+    batch.c
+    chance.c
+    diff.c
+    explore.c
+    match.c
+    monkey.c
+    sample.c
+    shrink.c
+    test_file.c
+    test_rooms.c
+    trial.c
+  PUBLIC tw_record
+  PRIVATE tw_lua PkgConfig::xxhash Threads::Threads)
+tw_embed(tw_tools tw_test_library test_library)

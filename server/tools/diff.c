@@ -1,0 +1,142 @@
+#include "tools/diff.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "room/view.h"
+#include "state/json_writer.h"
+
+typedef struct {
+    tw_replay *replay;
+    tw_room *room;
+    char hash[TW_HASH_SIZE];
+    tw_buffer events; // what the tick did besides changing the state, as members of a JSON object
+} side;
+
+static void add_messages(side *of) {
+    size_t count;
+    const tw_output *outputs = tw_room_outputs(of->room, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (outputs[i].kind == TW_OUTPUT_MESSAGE) {
+            tw_buffer_add_text(&of->events,
+                               of->events.data[of->events.length - 1] == '[' ? "" : ",");
+            tw_buffer_add_text(&of->events, "{\"player\":");
+            tw_json_write_text(&of->events, outputs[i].player);
+            tw_buffer_add_text(&of->events, ",\"name\":");
+            tw_json_write_text(&of->events, outputs[i].name);
+            tw_buffer_printf(&of->events, ",\"data\":%s}", outputs[i].text);
+        }
+    }
+}
+
+static bool play_through(side *of, int64_t tick, tw_error *error) {
+    of->events.length = 0;
+    tw_buffer_add_text(&of->events, "\"messages\":[");
+    tw_replay_status status;
+    while ((status = tw_replay_next(of->replay, tick, error)) == TW_REPLAY_RAN) {
+        add_messages(of);
+    }
+    tw_buffer_printf(&of->events, "],\"faults\":%lld", (long long)tw_room_faults(of->room));
+    tw_end_reason reason = tw_room_end_reason(of->room);
+    if (reason != TW_END_NONE || status == TW_REPLAY_EXHAUSTED) {
+        tw_buffer_printf(&of->events, ",\"reason\":\"%s\",\"result\":%s",
+                         tw_end_reason_name(reason == TW_END_NONE ? TW_END_UNFINISHED : reason),
+                         tw_room_result(of->room));
+    }
+    tw_room_hash(of->room, of->hash);
+    return status != TW_REPLAY_DAMAGED;
+}
+
+static json_t *describe(side *of) {
+    tw_buffer text = {0};
+    tw_room_write_all(of->room, &text);
+    text.length--;
+    tw_buffer_printf(&text, ",%s}", tw_buffer_text(&of->events));
+    json_t *described = json_loadb(text.data, text.length, JSON_ALLOW_NUL, NULL);
+    tw_buffer_free(&text);
+    return described;
+}
+
+static void compare(json_t *a, json_t *b, tw_buffer *path, json_t *differences);
+
+static void compare_member(json_t *a, json_t *b, const char *key, tw_buffer *path,
+                           json_t *differences) {
+    size_t length = path->length;
+    tw_buffer_printf(path, "%s%s", length > 0 ? "." : "", key);
+    compare(a, b, path, differences);
+    path->length = length;
+}
+
+static void compare(json_t *a, json_t *b, tw_buffer *path, json_t *differences) {
+    if (json_is_object(a) && json_is_object(b)) {
+        const char *key;
+        json_t *value;
+        json_object_foreach (a, key, value) {
+            compare_member(value, json_object_get(b, key), key, path, differences);
+        }
+        json_object_foreach (b, key, value) {
+            if (!json_object_get(a, key)) {
+                compare_member(NULL, value, key, path, differences);
+            }
+        }
+    } else if (json_is_array(a) && json_is_array(b)) {
+        for (size_t i = 0; i < json_array_size(a) || i < json_array_size(b); i++) {
+            char index[24];
+            snprintf(index, sizeof index, "%zu", i + 1);
+            compare_member(json_array_get(a, i), json_array_get(b, i), index, path, differences);
+        }
+    } else if (!json_equal(a, b) || signbit(json_real_value(a)) != signbit(json_real_value(b))) {
+        json_array_append_new(differences, json_pack("{s:s,s:O*,s:O*}", "path",
+                                                     tw_buffer_text(path), "a", a, "b", b));
+    }
+}
+
+static void list_differences(side sides[2], json_t *differences) {
+    json_t *a = describe(&sides[0]);
+    json_t *b = describe(&sides[1]);
+    tw_buffer path = {0};
+    if (a && b) {
+        compare(a, b, &path, differences);
+    }
+    // Such as a key that is 1 in one and "1" in the other: JSON cannot show it.
+    if (json_array_size(differences) == 0) {
+        json_array_append_new(differences, json_pack("{s:s,s:s,s:s}", "path", "hash", "a",
+                                                     sides[0].hash, "b", sides[1].hash));
+    }
+    tw_buffer_free(&path);
+    json_decref(a);
+    json_decref(b);
+}
+
+static bool find_first(side sides[2], tw_difference *found, tw_error *error) {
+    for (;;) {
+        int64_t next[2];
+        if (!tw_replay_peek(sides[0].replay, &next[0], error) ||
+            !tw_replay_peek(sides[1].replay, &next[1], error)) {
+            return false;
+        }
+        if (next[0] == TW_NEVER && next[1] == TW_NEVER) {
+            return true;
+        }
+        found->tick = next[0] < next[1] ? next[0] : next[1];
+        if (!play_through(&sides[0], found->tick, error) ||
+            !play_through(&sides[1], found->tick, error)) {
+            return false;
+        }
+        if (strcmp(sides[0].hash, sides[1].hash) != 0 ||
+            strcmp(tw_buffer_text(&sides[0].events), tw_buffer_text(&sides[1].events)) != 0) {
+            list_differences(sides, found->differences);
+            return true;
+        }
+    }
+}
+
+bool tw_diff(tw_replay *a, tw_replay *b, tw_difference *found, tw_error *error) {
+    side sides[2] = {{.replay = a, .room = tw_driver_room(tw_replay_driver(a))},
+                     {.replay = b, .room = tw_driver_room(tw_replay_driver(b))}};
+    *found = (tw_difference){.differences = json_array()};
+    bool compared = find_first(sides, found, error);
+    tw_buffer_free(&sides[0].events);
+    tw_buffer_free(&sides[1].events);
+    return compared;
+}

@@ -1,0 +1,14 @@
+// Replays two runs side by side, and finds the first tick after which they differ: in their state,
+// private tables or scopes, their messages, their faults, or how they end. Logs are not compared.
+#pragma once
+
+#include "record/replay.h"
+
+typedef struct {
+    int64_t tick; // the last that was compared
+    json_t
+        *differences; // [{"path", "a", "b"}], where a side with no value has no key; may be empty
+} tw_difference;
+
+// The replays ignore their hashes, and have not run. False if a file is damaged.
+bool tw_diff(tw_replay *a, tw_replay *b, tw_difference *found, tw_error *error);

@@ -1,0 +1,153 @@
+#include "tools/monkey.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "tools/sample.h"
+
+enum { MOST_PLAYERS = 4 };
+
+// The game's own inputs follow these.
+enum { DROP, LEAVE, KEY, POINTER, BUILT_IN_ACTIONS };
+
+struct tw_monkey {
+    const tw_driver *driver;
+    const tw_settings *settings;
+    tw_chance chance;
+    tw_literals literals;
+    json_t *input_names;
+    size_t *weights; // for each action
+    size_t total_weight;
+    size_t player_count;
+    size_t player; // who acted last
+    size_t longest_pause;
+    size_t longest_burst;
+    size_t loyalty; // the same player acts again, but for one time in this many
+};
+
+static const char *const ids[MOST_PLAYERS] = {"p1", "p2", "p3", "p4"};
+
+static void choose_weights(tw_monkey *monkey) {
+    tw_chance *chance = &monkey->chance;
+    size_t inputs = json_array_size(monkey->input_names);
+    monkey->weights = tw_alloc((BUILT_IN_ACTIONS + inputs) * sizeof(size_t));
+    while (monkey->total_weight == 0) {
+        for (size_t action = 0; action < BUILT_IN_ACTIONS + inputs; action++) {
+            bool is_rare = action == LEAVE || (inputs > 0 && (action == KEY || action == POINTER));
+            bool is_on = tw_chance_one_in(chance, 4) == is_rare;
+            size_t weight = (action <= LEAVE ? 1 : 2) * (1 + tw_chance_below(chance, 4));
+            monkey->weights[action] = is_on ? weight : 0;
+            monkey->total_weight += monkey->weights[action];
+        }
+    }
+}
+
+tw_monkey *tw_monkey_new(const tw_driver *driver, uint64_t seed) {
+    static const double pauses[] = {0, 0, 0.05, 0.25, 1, 5};
+    tw_monkey *monkey = tw_alloc(sizeof *monkey);
+    const tw_settings *settings = tw_driver_settings(driver);
+    *monkey = (tw_monkey){.driver = driver,
+                          .settings = settings,
+                          .chance = {seed},
+                          .literals = tw_literals_find(tw_room_files(tw_driver_room(driver))),
+                          .input_names = json_array()};
+    const char *name;
+    json_t *schema;
+    json_object_foreach (settings->inputs, name, schema) {
+        json_array_append_new(monkey->input_names, json_string(name));
+    }
+    tw_chance *chance = &monkey->chance;
+    size_t seats =
+        settings->max_players < MOST_PLAYERS ? (size_t)settings->max_players : MOST_PLAYERS;
+    double pause = pauses[tw_chance_below(chance, TW_COUNT(pauses))];
+    monkey->longest_pause = 1 + (size_t)tw_step_tick_at(settings->step, pause);
+    monkey->longest_burst = tw_chance_one_in(chance, 2) ? 1 : 4;
+    monkey->loyalty = tw_chance_one_in(chance, 2) ? 1 : 8;
+    monkey->player_count = 1 + tw_chance_below(chance, seats);
+    choose_weights(monkey);
+    return monkey;
+}
+
+void tw_monkey_free(tw_monkey *monkey) {
+    tw_literals_free(&monkey->literals);
+    json_decref(monkey->input_names);
+    free(monkey->weights);
+    free(monkey);
+}
+
+int64_t tw_monkey_pause(tw_monkey *monkey) {
+    return 1 + (int64_t)tw_chance_below(&monkey->chance, monkey->longest_pause);
+}
+
+static size_t choose_action(tw_monkey *monkey) {
+    size_t action = 0;
+    size_t left = tw_chance_below(&monkey->chance, monkey->total_weight);
+    for (; left >= monkey->weights[action]; action++) {
+        left -= monkey->weights[action];
+    }
+    return action;
+}
+
+static json_int_t coordinate(tw_monkey *monkey, const char *size) {
+    double extent = json_number_value(json_object_get(monkey->settings->window, size));
+    return (json_int_t)(tw_chance_fraction(&monkey->chance) * extent);
+}
+
+static void send_input(tw_monkey *monkey, size_t action, tw_records *records) {
+    const char *name = action == KEY ? "key" : "pointer";
+    bool is_down = tw_chance_one_in(&monkey->chance, 2);
+    json_t *data;
+    if (action == KEY) {
+        data = json_pack("{s:O,s:b}", "code",
+                         tw_sample_item(monkey->literals.keys, &monkey->chance), "down", is_down);
+    } else if (action == POINTER) {
+        json_int_t x = coordinate(monkey, "width");
+        data =
+            json_pack("{s:I,s:I,s:b}", "x", x, "y", coordinate(monkey, "height"), "down", is_down);
+    } else {
+        name = json_string_value(json_array_get(monkey->input_names, action - BUILT_IN_ACTIONS));
+        data = tw_sample(json_object_get(monkey->settings->inputs, name), &monkey->literals,
+                         &monkey->chance);
+    }
+    tw_error unused;
+    if (tw_settings_check_input(monkey->settings, name, data, &unused)) {
+        tw_records_add(
+            records, TW_RECORD_INPUT,
+            json_pack("{s:s,s:s,s:O}", "player", ids[monkey->player], "name", name, "data", data));
+    }
+    json_decref(data);
+}
+
+// What must come first if the player is to act, or TW_RECORD_INPUT if nothing.
+static tw_record_type way_back_in(const tw_room *room, const char *id) {
+    for (size_t i = 0; i < tw_room_player_count(room); i++) {
+        tw_player_info player = tw_room_player(room, i);
+        if (strcmp(player.id, id) == 0) {
+            return player.connected ? TW_RECORD_INPUT : TW_RECORD_RECONNECT;
+        }
+    }
+    return TW_RECORD_JOIN;
+}
+
+void tw_monkey_act(tw_monkey *monkey, tw_records *records) {
+    size_t burst = 1 + tw_chance_below(&monkey->chance, monkey->longest_burst);
+    for (size_t i = 0; i < burst; i++) {
+        if (tw_chance_one_in(&monkey->chance, monkey->loyalty)) {
+            monkey->player = tw_chance_below(&monkey->chance, monkey->player_count);
+        }
+        const char *id = ids[monkey->player];
+        tw_record_type type = way_back_in(tw_driver_room(monkey->driver), id);
+        size_t action = choose_action(monkey);
+        if (action == LEAVE && type != TW_RECORD_JOIN) {
+            type = TW_RECORD_LEAVE;
+        } else if (action == DROP && type == TW_RECORD_INPUT) {
+            type = TW_RECORD_DISCONNECT;
+        }
+        if (type != TW_RECORD_INPUT) {
+            // The room does not know of this yet, so nothing may be built on it in this tick.
+            tw_records_add(records, type, json_pack("{s:s}", "player", id));
+            return;
+        }
+        send_input(monkey, action, records);
+    }
+}

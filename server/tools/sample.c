@@ -1,0 +1,203 @@
+#include "tools/sample.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/file_entry.h"
+
+enum { LONGEST_LITERAL = 40, MOST_LITERALS = 1000, USUAL_LENGTH = 4, LONGEST_SAMPLE = 256 };
+
+static void add_once(json_t *list, json_t *value) {
+    bool is_new = value && json_array_size(list) < MOST_LITERALS;
+    for (size_t i = 0; is_new && i < json_array_size(list); i++) {
+        is_new = !json_equal(json_array_get(list, i), value);
+    }
+    if (is_new) {
+        json_array_append(list, value);
+    }
+    json_decref(value);
+}
+
+static bool is_key_code(const char *text) {
+    static const char *const beginnings[] = {"Key",   "Digit",     "Arrow", "Numpad",
+                                             "Space", "Enter",     "Shift", "Escape",
+                                             "Tab",   "Backspace", "Alt",   "Control"};
+    for (size_t i = 0; text && i < TW_COUNT(beginnings); i++) {
+        if (strncmp(text, beginnings[i], strlen(beginnings[i])) == 0) {
+            return !strchr(text, ' ') && strlen(text) < 16;
+        }
+    }
+    return false;
+}
+
+// No lexer: a literal that is missed or imagined only shifts the odds.
+static void scan(const char *text, tw_literals *literals) {
+    while (*(text += strcspn(text, "\"'0123456789"))) {
+        if (*text != '"' && *text != '\'') {
+            char *end;
+            double number = strtod(text, &end);
+            add_once(literals->numbers, json_real(number));
+            text = end;
+            continue;
+        }
+        size_t length = strcspn(text + 1, *text == '"' ? "\"\n" : "'\n");
+        bool is_closed = text[1 + length] == *text;
+        json_t *string =
+            is_closed && length <= LONGEST_LITERAL ? json_stringn(text + 1, length) : NULL;
+        if (is_key_code(json_string_value(string))) {
+            add_once(literals->keys, json_incref(string));
+        }
+        add_once(literals->strings, string);
+        text += is_closed ? length + 2 : 1;
+    }
+}
+
+tw_literals tw_literals_find(json_t *files) {
+    tw_literals literals = {json_pack("[s,s,s,s]", "", "a", "__proto__", "\u00e9\U0001F600"),
+                            json_pack("[f,f]", 0.0, 1.0), json_array()};
+    const char *path;
+    json_t *entry;
+    json_object_foreach (files, path, entry) {
+        tw_buffer text = {0};
+        tw_file_entry_text(entry, &text);
+        scan(tw_buffer_text(&text), &literals);
+        tw_buffer_free(&text);
+    }
+    if (json_array_size(literals.keys) == 0) {
+        json_decref(literals.keys);
+        literals.keys =
+            json_pack("[s,s,s,s,s,s,s,s,s,s,s]", "ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown",
+                      "KeyW", "KeyA", "KeyS", "KeyD", "Space", "Enter", "Escape");
+    }
+    return literals;
+}
+
+void tw_literals_free(tw_literals *literals) {
+    json_decref(literals->strings);
+    json_decref(literals->numbers);
+    json_decref(literals->keys);
+}
+
+json_t *tw_sample_item(const json_t *array, tw_chance *chance) {
+    return json_array_get(array, tw_chance_below(chance, json_array_size(array)));
+}
+
+static double bound(const json_t *schema, const char *key, double fallback) {
+    const json_t *value = json_object_get(schema, key);
+    return value ? json_number_value(value) : fallback;
+}
+
+static json_t *sample_number(const json_t *schema, bool is_whole, const tw_literals *literals,
+                             tw_chance *chance) {
+    double least = fmax(bound(schema, "minimum", -INFINITY), -0x1p53);
+    double most = fmin(bound(schema, "maximum", INFINITY), 0x1p53);
+    double from = least > -0x1p53 ? least : fmin(most, 0) - 10;
+    double to = most < 0x1p53 ? most : fmax(least, 0) + 10;
+    double number = from + tw_chance_fraction(chance) * (to - from + is_whole);
+    size_t way = tw_chance_below(chance, 8);
+    if (way == 0) {
+        number = tw_chance_one_in(chance, 2) ? from : to;
+    } else if (way <= 3) {
+        // A literal, or what lies just past it.
+        double literal = json_real_value(tw_sample_item(literals->numbers, chance)) +
+                         (way == 3 ? (double)tw_chance_below(chance, 3) - 1 : 0);
+        literal = tw_chance_one_in(chance, 4) ? -literal : literal;
+        number = literal >= least && literal <= most ? literal : number;
+    }
+    number = is_whole ? fmax(ceil(least), fmin(floor(most), floor(number))) : number;
+    bool is_integer = number == floor(number) && fabs(number) <= 0x1p53;
+    return is_integer ? json_integer((json_int_t)number) : json_real(number);
+}
+
+static size_t sample_length(const json_t *schema, const char *least_key, const char *most_key,
+                            tw_chance *chance) {
+    double least = fmin(bound(schema, least_key, 0), LONGEST_SAMPLE);
+    double most = fmin(bound(schema, most_key, least + USUAL_LENGTH), LONGEST_SAMPLE);
+    double length = least + (double)tw_chance_below(chance, USUAL_LENGTH + 1);
+    return (size_t)(length > most || tw_chance_one_in(chance, 8) ? most : length);
+}
+
+static json_t *sample_string(const json_t *schema, const tw_literals *literals, tw_chance *chance) {
+    json_t *literal = tw_sample_item(literals->strings, chance);
+    double size = (double)json_string_length(literal);
+    if (size >= bound(schema, "minLength", 0) && size <= bound(schema, "maxLength", INFINITY) &&
+        !tw_chance_one_in(chance, 8)) {
+        return json_incref(literal);
+    }
+    char text[LONGEST_SAMPLE];
+    size_t length = sample_length(schema, "minLength", "maxLength", chance);
+    for (size_t i = 0; i < length; i++) {
+        text[i] = (char)(' ' + tw_chance_below(chance, '~' - ' ' + 1));
+    }
+    return json_stringn(text, length);
+}
+
+static json_t *sample_array(json_t *schema, const tw_literals *literals, tw_chance *chance) {
+    json_t *array = json_array();
+    for (size_t left = sample_length(schema, "minItems", "maxItems", chance); left > 0; left--) {
+        json_array_append_new(array, tw_sample(json_object_get(schema, "items"), literals, chance));
+    }
+    return array;
+}
+
+static json_t *sample_object(json_t *schema, const tw_literals *literals, tw_chance *chance) {
+    json_t *object = json_object();
+    json_t *properties = json_object_get(schema, "properties");
+    const char *name;
+    json_t *value;
+    json_object_foreach (properties, name, value) {
+        if (!tw_chance_one_in(chance, 4)) {
+            json_object_set_new(object, name, tw_sample(value, literals, chance));
+        }
+    }
+    size_t index;
+    json_array_foreach (json_object_get(schema, "required"), index, value) {
+        name = json_string_value(value);
+        if (!json_object_get(object, name)) {
+            json_object_set_new(object, name,
+                                tw_sample(json_object_get(properties, name), literals, chance));
+        }
+    }
+    return object;
+}
+
+// Without a type, a schema's keywords say what it is about.
+static const char *choose_type(const json_t *schema, tw_chance *chance) {
+    static const char *const hints[][2] = {{"properties", "object"}, {"required", "object"},
+                                           {"items", "array"},       {"maxItems", "array"},
+                                           {"minimum", "number"},    {"maximum", "number"},
+                                           {"maxLength", "string"}};
+    static const char *const any[] = {"object", "null", "boolean", "integer", "number", "string"};
+    const json_t *type = json_object_get(schema, "type");
+    if (type) {
+        return json_string_value(json_is_array(type) ? tw_sample_item(type, chance) : type);
+    }
+    for (size_t i = 0; i < TW_COUNT(hints); i++) {
+        if (json_object_get(schema, hints[i][0])) {
+            return hints[i][1];
+        }
+    }
+    return any[tw_chance_below(chance, TW_COUNT(any))];
+}
+
+json_t *tw_sample(json_t *schema, const tw_literals *literals, tw_chance *chance) {
+    const json_t *choices = json_object_get(schema, "enum");
+    if (choices) {
+        return json_incref(tw_sample_item(choices, chance));
+    }
+    const char *type = choose_type(schema, chance);
+    if (strcmp(type, "integer") == 0 || strcmp(type, "number") == 0) {
+        return sample_number(schema, strcmp(type, "integer") == 0, literals, chance);
+    }
+    if (strcmp(type, "string") == 0) {
+        return sample_string(schema, literals, chance);
+    }
+    if (strcmp(type, "array") == 0) {
+        return sample_array(schema, literals, chance);
+    }
+    if (strcmp(type, "object") == 0) {
+        return sample_object(schema, literals, chance);
+    }
+    return strcmp(type, "boolean") == 0 ? json_boolean(tw_chance_one_in(chance, 2)) : json_null();
+}
