@@ -71,19 +71,21 @@ static json_t *read_entry(const tw_game *game, const char *path, tw_error *error
     return entry;
 }
 
+// Each caller gets a copy: jansson reads a reference count without synchronizing, so no two threads
+// may hold the same value.
 json_t *tw_game_fetch(void *context, const char *path) {
     tw_game *game = context;
     if (!game->folder || !tw_is_game_path(path)) {
         return json_null();
     }
     pthread_mutex_lock(&game->lock);
-    json_t *entry = json_incref(json_object_get(game->files, path));
+    json_t *entry = json_deep_copy(json_object_get(game->files, path));
     if (!entry) {
         tw_error unused;
         entry = read_entry(game, path, &unused);
         entry = entry ? entry : json_null();
         if (json_object_size(game->files) < MOST_CACHED_FILES) {
-            json_object_set(game->files, path, entry);
+            json_object_set_new(game->files, path, json_deep_copy(entry));
         }
     }
     pthread_mutex_unlock(&game->lock);
