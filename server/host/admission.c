@@ -32,11 +32,12 @@ static void occupy(tw_match *match, tw_seat *seat, tw_client *client, const char
     match->has_news = true;
 }
 
-// The room hears nothing of a seat that passes straight from one connection to the next.
+// To the room, a seat that passes straight from one connection to the next stays connected.
 static void take_back(tw_match *match, tw_seat *seat, tw_client *client, const char *known_token) {
     if (seat->client) {
         client->awaited_batch = seat->client->awaited_batch;
         tw_session_expel(seat->client, "replaced", "another connection has taken this seat");
+        tw_seating_release_keys(match, seat);
     } else {
         tw_seating_reoccupy(match, seat);
         client->awaited_batch = match->batches_run + 1;

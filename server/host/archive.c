@@ -190,6 +190,6 @@ void tw_archive_add(tw_archive *archive, const char *code, const char *members) 
     ended_room *room = tw_alloc(sizeof *room);
     snprintf(room->code, sizeof room->code, "%s", code);
     room->members = tw_copy_text(members);
-    tw_list_append(&archive->unreported, &room->link);
+    tw_list_append(members ? &archive->unreported : &archive->uncompressed, &room->link);
     advance(archive);
 }

@@ -12,5 +12,5 @@ tw_archive *tw_archive_open(tw_host *host);
 // Gives up what is still to be compressed, and frees itself as the loop runs out.
 void tw_archive_close(tw_archive *archive);
 
-// `members` is as for tw_results_add.
+// `members` is as for tw_results_add, or NULL if the result is in the feed already.
 void tw_archive_add(tw_archive *archive, const char *code, const char *members);

@@ -18,6 +18,7 @@ struct tw_host {
     tw_host_config config;
     tw_websocket_limits socket_limits;
     struct tw_data_folder *data;
+    struct tw_results *results;
     tw_log *log;
     tw_metrics metrics;
     tw_mailbox front;
@@ -29,7 +30,6 @@ struct tw_host {
     struct tw_listener *listener;
     struct tw_catalog *catalog;
     struct tw_directory *directory;
-    struct tw_results *results;
     struct tw_archive *archive;
     struct tw_watch *watch;
     struct tw_worker **workers;

@@ -86,7 +86,8 @@ tw_listing *tw_directory_match(const tw_directory *directory, const tw_settings 
         if (strcmp(listing->game, settings->name) != 0) {
             continue;
         }
-        if (subject && json_object_get(listing->occupancy.player_ids, subject)) {
+        if (subject && !listing->occupancy.is_unavailable &&
+            json_object_get(listing->occupancy.player_ids, subject)) {
             return listing;
         }
         bool is_better =

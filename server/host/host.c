@@ -144,6 +144,9 @@ static void stop_workers(tw_host *host) {
         tw_worker_join(host->workers[i]);
     }
     tw_mailbox_drain(&host->front);
+}
+
+static void free_workers(tw_host *host) {
     for (size_t i = 0; i < host->worker_count; i++) {
         tw_worker_free(host->workers[i]);
     }
@@ -164,6 +167,7 @@ static void shut_down(tw_host *host) {
     }
     uv_run(&host->loop, UV_RUN_DEFAULT);
     uv_loop_close(&host->loop);
+    free_workers(host);
     tw_directory_free(host->directory);
     tw_results_close(host->results);
     tw_data_close(host->data);

@@ -10,6 +10,7 @@
 #include "host/directory.h"
 #include "host/match_state.h"
 #include "host/recovery.h"
+#include "host/results.h"
 #include "host/seating.h"
 #include "host/session.h"
 #include "state/json_writer.h"
@@ -184,7 +185,10 @@ static void report_result(tw_match *match, const char *code) {
     }
     tw_buffer_add_char(&members, ']');
     tw_audience_write_ending(match, &members);
-    tw_directory_report_result(match->host, code, tw_buffer_text(&members));
+    // Written here, so that it is there before anyone hears of the end. If not, the front tries on.
+    tw_error error;
+    bool is_added = tw_results_add(match->host->results, code, tw_buffer_text(&members), &error);
+    tw_directory_report_result(match->host, code, is_added ? NULL : members.data);
     tw_buffer_free(&members);
 
     tw_end_reason reason = tw_room_end_reason(match->room);
@@ -210,7 +214,7 @@ static void clear_out(tw_match *match) {
     release_room(match);
 }
 
-// The front hears first, so that whoever learns of the end finds the result and not the room.
+// The front hears first, so that whoever learns of the end no longer finds the room.
 void tw_match_finish(tw_match *match) {
     report_result(match, match->plan.code);
     leave_directory(match, 404, "the room has ended");

@@ -101,6 +101,9 @@ void tw_match_report(tw_match *match);
 
 // turn.c
 
+// The one on which the room ends, at the latest.
+int64_t tw_match_last_tick(const tw_match *match);
+
 // Asks for a turn as soon as possible.
 void tw_match_wake(tw_match *match);
 void tw_match_take_turn(tw_match *match);

@@ -78,6 +78,7 @@ static bool open_replay(tw_match *match, tw_recovery *recovery, tw_error *error)
         return false;
     }
     match->room = tw_driver_room(tw_replay_driver(recovery->replay));
+    match->settings = tw_driver_settings(tw_replay_driver(recovery->replay));
     match->plan.options =
         json_deep_copy(json_object_get(tw_replay_header(recovery->replay), "options"));
     recovery->next = replay;
@@ -85,10 +86,9 @@ static bool open_replay(tw_match *match, tw_recovery *recovery, tw_error *error)
 }
 
 // No client has seen further than a second past the last line, nor past where a pause began.
-static int64_t furthest_seen(const tw_match *match, const tw_recovery *recovery) {
-    tw_step step = tw_driver_settings(tw_replay_driver(recovery->replay))->step;
-    int64_t tick = tw_room_tick(match->room) + tw_step_tick_at(step, 1);
-    tick = tick < tw_step_last_tick(step) ? tick : tw_step_last_tick(step);
+static int64_t furthest_seen(const tw_match *match) {
+    int64_t tick = tw_room_tick(match->room) + tw_step_tick_at(match->settings->step, 1);
+    tick = tick < tw_match_last_tick(match) ? tick : tw_match_last_tick(match);
     return match->is_paused && match->step_to < tick ? match->step_to : tick;
 }
 
@@ -99,7 +99,7 @@ static bool plan_fork(tw_match *match, tw_recovery *recovery, tw_error *error) {
         return tw_fail(error, "the room ended on tick %" PRId64 ": give an earlier 'tick'", tick);
     }
     if (recovery->last_tick > tick &&
-        (recovery->has_seen_end || recovery->last_tick > furthest_seen(match, recovery))) {
+        (recovery->has_seen_end || recovery->last_tick > furthest_seen(match))) {
         return tw_fail(error, "the recording only reaches tick %" PRId64, tick);
     }
     recovery->blames_recording = false;
@@ -130,7 +130,7 @@ static bool replay(tw_match *match, tw_recovery *recovery, tw_error *error) {
         return plan_fork(match, recovery, error);
     }
     recovery->blames_recording = false;
-    recovery->last_tick = furthest_seen(match, recovery);
+    recovery->last_tick = furthest_seen(match);
     recovery->next = take_over;
     return true;
 }

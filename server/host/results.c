@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -15,7 +16,8 @@ static const char HEADER[] = "{\"type\":\"results\",\"format\":1}\n";
 struct tw_results {
     char *path;
     int descriptor;
-    int64_t *ends; // where each line ends, the header first
+    pthread_mutex_t mutex; // for the rest
+    int64_t *ends;         // where each line ends, the header first
     size_t line_count;
     size_t capacity;
     json_t *already_added; // by code
@@ -88,6 +90,7 @@ tw_results *tw_results_open(const char *path, const json_t *unfinished, tw_error
     tw_results *results = tw_alloc(sizeof *results);
     results->path = tw_copy_text(path);
     results->already_added = json_object();
+    pthread_mutex_init(&results->mutex, NULL);
     results->descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, TW_FILE_MODE);
     if (!(results->descriptor >= 0 || fail_on_disk(results, error)) ||
         !read_file(results, unfinished, error) ||
@@ -105,6 +108,7 @@ void tw_results_close(tw_results *results) {
     if (results->descriptor >= 0) {
         close(results->descriptor);
     }
+    pthread_mutex_destroy(&results->mutex);
     json_decref(results->already_added);
     free(results->ends);
     free(results->path);
@@ -112,11 +116,11 @@ void tw_results_close(tw_results *results) {
 }
 
 bool tw_results_add(tw_results *results, const char *code, const char *members, tw_error *error) {
-    if (json_object_del(results->already_added, code) == 0) {
-        return true;
-    }
+    pthread_mutex_lock(&results->mutex);
     char *line = tw_format(LINE_START "%s\"%s}\n", results->line_count, code, members);
-    bool is_written = write_line(results, line, error);
+    bool is_written =
+        json_object_del(results->already_added, code) == 0 || write_line(results, line, error);
+    pthread_mutex_unlock(&results->mutex);
     free(line);
     return is_written;
 }
@@ -125,14 +129,17 @@ bool tw_results_sync(const tw_results *results) {
     return fdatasync(results->descriptor) == 0 && tw_disk_sync_name(results->path);
 }
 
-tw_results_page tw_results_after(const tw_results *results, int64_t cursor, int64_t limit) {
+tw_results_page tw_results_after(tw_results *results, int64_t cursor, int64_t limit) {
+    pthread_mutex_lock(&results->mutex);
     int64_t count = (int64_t)results->line_count - 1;
     int64_t first = cursor < count ? cursor : count;
     int64_t last = count - first < limit ? count : first + limit;
-    return (tw_results_page){.start = results->ends[first],
-                             .end = results->ends[last],
-                             .cursor = last > cursor ? last : cursor,
-                             .has_more = last < count};
+    tw_results_page page = {.start = results->ends[first],
+                            .end = results->ends[last],
+                            .cursor = last > cursor ? last : cursor,
+                            .has_more = last < count};
+    pthread_mutex_unlock(&results->mutex);
+    return page;
 }
 
 bool tw_results_write_page(const tw_results *results, tw_results_page page, tw_buffer *out) {

@@ -1,5 +1,5 @@
 // The results feed: a file with one line for each ended room, numbered from 1 in the order of their
-// ends. That number is the cursor. It belongs to the front.
+// ends. That number is the cursor. Any thread may use it.
 #pragma once
 
 #include <jansson.h>
@@ -17,7 +17,6 @@ void tw_results_close(tw_results *results);
 // `members` is the rest of the line: JSON members, each after a comma.
 bool tw_results_add(tw_results *results, const char *code, const char *members, tw_error *error);
 
-// Any thread may call this.
 bool tw_results_sync(const tw_results *results);
 
 typedef struct {
@@ -27,8 +26,8 @@ typedef struct {
     bool has_more;
 } tw_results_page;
 
-tw_results_page tw_results_after(const tw_results *results, int64_t cursor, int64_t limit);
+tw_results_page tw_results_after(tw_results *results, int64_t cursor, int64_t limit);
 
 // Appends the page as a JSON array, once it is on the disk, so that no power cut can give its
-// cursors to other results. Any thread may call this.
+// cursors to other results.
 bool tw_results_write_page(const tw_results *results, tw_results_page page, tw_buffer *out);

@@ -8,6 +8,7 @@
 
 // A result names everyone who had a seat, but a room that runs for days must not grow.
 enum { MAX_ROSTER = 4096 };
+enum { MAX_HELD_KEYS = 64 };
 
 tw_seat *tw_seating_find(const tw_match *match, const char *id) {
     return id ? tw_index_find(&match->seats_by_id, id) : NULL;
@@ -40,6 +41,7 @@ static tw_seat *add_seat(tw_match *match, json_t *join) {
 
 static void free_seat(tw_seat *seat) {
     json_decref(seat->join);
+    json_decref(seat->held_keys);
     free(seat->id);
     free(seat);
 }
@@ -122,6 +124,7 @@ void tw_seating_vacate(tw_match *match, tw_seat *seat) {
         return;
     }
     queue_for(match, seat, TW_RECORD_DISCONNECT);
+    json_object_clear(seat->held_keys);
     start_expiry(match, seat);
 }
 
@@ -146,6 +149,37 @@ void tw_seating_expire(tw_match *match, uint64_t now) {
             match->next_expiry = seat->expiry;
         }
     }
+}
+
+static void follow_key(tw_seat *seat, const json_t *data) {
+    const char *code = json_string_value(json_object_get(data, "code"));
+    seat->held_keys = seat->held_keys ? seat->held_keys : json_object();
+    if (!json_is_true(json_object_get(data, "down"))) {
+        json_object_del(seat->held_keys, code);
+    } else if (json_object_size(seat->held_keys) < MAX_HELD_KEYS) {
+        json_object_set_new(seat->held_keys, code, json_true());
+    }
+}
+
+void tw_seating_queue_input(tw_match *match, tw_seat *seat, json_t *record, size_t bytes) {
+    if (strcmp(json_string_value(json_object_get(record, "name")), "key") == 0) {
+        follow_key(seat, json_object_get(record, "data"));
+    }
+    seat->queued_inputs++;
+    seat->queued_bytes += (int64_t)bytes;
+    seat->queued_seq = tw_seq_of(record) == TW_NO_SEQ ? seat->queued_seq : tw_seq_of(record);
+    tw_match_queue(match, TW_RECORD_INPUT, record);
+}
+
+void tw_seating_release_keys(tw_match *match, tw_seat *seat) {
+    const char *code;
+    json_t *value;
+    json_object_foreach (seat->held_keys, code, value) {
+        tw_match_queue(match, TW_RECORD_INPUT,
+                       json_pack("{ss ss s{ss sb}}", "player", seat->id, "name", "key", "data",
+                                 "code", code, "down", false));
+    }
+    json_object_clear(seat->held_keys);
 }
 
 void tw_seating_acknowledge(tw_match *match) {

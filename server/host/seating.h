@@ -16,6 +16,7 @@ typedef struct tw_seat {
     int64_t queued_seq; // and of its last input of all
     int64_t queued_inputs;
     int64_t queued_bytes;
+    json_t *held_keys; // their codes, as keys; may be NULL
 } tw_seat;
 
 tw_seat *tw_seating_find(const tw_match *match, const char *id);
@@ -43,6 +44,13 @@ void tw_seating_expire(tw_match *match, uint64_t now);
 // For a seat that the room has refused or taken away.
 void tw_seating_remove(tw_match *match, tw_seat *seat);
 void tw_seating_free(tw_match *match);
+
+// Queues a checked input of `bytes` bytes. Takes over the reference to `record`.
+void tw_seating_queue_input(tw_match *match, tw_seat *seat, json_t *record, size_t bytes);
+
+// For a seat that passes straight to another connection, which knows nothing of the keys that the
+// old one held down.
+void tw_seating_release_keys(tw_match *match, tw_seat *seat);
 
 // The queued inputs are about to run.
 void tw_seating_acknowledge(tw_match *match);

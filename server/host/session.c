@@ -186,10 +186,7 @@ static void take_input(tw_client *client, const json_t *message, size_t length) 
         json_decref(record);
         return;
     }
-    seat->queued_inputs++;
-    seat->queued_bytes += (int64_t)length;
-    seat->queued_seq = seq == TW_NO_SEQ ? seat->queued_seq : seq;
-    tw_match_queue(client->match, TW_RECORD_INPUT, record);
+    tw_seating_queue_input(client->match, seat, record, length);
 }
 
 static void leave(tw_client *client) {

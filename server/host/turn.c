@@ -24,7 +24,7 @@ static bool is_due(uint64_t time, uint64_t now) {
     return time <= now + MILLISECOND_NS;
 }
 
-static int64_t last_tick(const tw_match *match) {
+int64_t tw_match_last_tick(const tw_match *match) {
     const tw_settings *settings = match->settings;
     return settings->max_seconds > 0 ? tw_step_tick_at(settings->step, settings->max_seconds)
                                      : tw_step_last_tick(settings->step);
@@ -49,7 +49,7 @@ static int64_t wanted_tick(const tw_match *match) {
         int64_t period = match->settings->snapshot_ticks;
         wanted = earlier_tick(wanted, (tick / period + 1) * period);
     }
-    wanted = earlier_tick(wanted, last_tick(match));
+    wanted = earlier_tick(wanted, tw_match_last_tick(match));
     return wanted > tick ? wanted : tick + 1;
 }
 
@@ -171,8 +171,7 @@ void tw_match_run_tick(tw_match *match, int64_t tick) {
 
 void tw_match_reach_present(tw_match *match) {
     int64_t tick = earlier_tick(tw_pace_tick_at(&match->pace, uv_hrtime()), wanted_tick(match) - 1);
-    if (!match->is_paused && match->disk == TW_JOURNAL_SAFE && tick <= last_tick(match) &&
-        tick > tw_room_tick(match->room)) {
+    if (!match->is_paused && match->disk == TW_JOURNAL_SAFE && tick > tw_room_tick(match->room)) {
         tw_driver_step(match->driver, tick, NULL);
         match->outputs_seen = 0;
         match->needs_sync = true;
@@ -269,7 +268,7 @@ static bool enforce_limits(tw_match *match) {
     } else if (match->empty_until == TW_NO_TIME) {
         match->empty_until = tw_time_after(now, match->settings->empty_seconds);
     }
-    if (tw_room_tick(match->room) >= last_tick(match) ||
+    if (tw_room_tick(match->room) >= tw_match_last_tick(match) ||
         tw_journal_length(match->journal) >= (size_t)match->host->config.limits.recording_bytes) {
         tw_match_close_room(match, TW_END_LIMIT);
     } else if (is_due(match->empty_until, now)) {

@@ -82,6 +82,8 @@ static void on_frame_start(wslay_event_context_ptr wslay,
     socket->is_in_data_frame = !wslay_is_ctrl_frame(frame->opcode);
     if (frame->opcode == WSLAY_BINARY_FRAME) {
         end_reading(socket, WSLAY_CODE_UNSUPPORTED_DATA, "a message must be text, not binary");
+    } else if (frame->opcode == WSLAY_CONNECTION_CLOSE && frame->payload_length == 1) {
+        end_reading(socket, WSLAY_CODE_PROTOCOL_ERROR, "a close frame holds half a code");
     } else if (socket->is_in_data_frame &&
                frame->payload_length > socket->limits->max_message_bytes - socket->message.length) {
         end_reading(socket, WSLAY_CODE_MESSAGE_TOO_BIG, "the message is too large");
