@@ -56,6 +56,7 @@ class Client:
         self.socket = _run(connect())
         self.texts = []
         self.log = []
+        self.sent = []
         self.welcome = self.view = self.tick = self.ack = None
         self.seq = 0
 
@@ -78,7 +79,8 @@ class Client:
             raise Closed from None
 
     def send(self, kind, **keys):
-        self.send_raw(json.dumps({"type": kind, **keys}))
+        self.sent.append({"type": kind, **keys})
+        self.send_raw(json.dumps(self.sent[-1]))
 
     def input(self, name, data=None):
         """Sends an input, and gives its seq."""

@@ -95,7 +95,7 @@ def test_a_fault_is_logged_with_its_place_and_the_room_goes_on(serve, make_game)
 
 
 def test_a_room_that_runs_out_of_memory_ends_alone(serve, make_game):
-    source = LEDGER + 'on_input("hog", function() for i = 1, 1e9 do state[i] = ("x"):rep(1e5) .. i end end)'
+    source = LEDGER + 'on_input("hog", function() state.hoard = ("x"):rep(1000):rep(5000) end)'
     daemon = serve(make_game(source, limits={"memory_mb": 4}), "--workers", 1)
     ann, other = daemon.join(), daemon.join(create=True)
     ann.input("hog")

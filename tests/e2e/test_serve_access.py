@@ -1,0 +1,159 @@
+"""Who may do what: the admin token, JWTs, origins and assets."""
+
+import time
+
+import pytest
+
+from daemon import ADMIN_TOKEN, JWT_SECRET, make_jwt
+from games import LEDGER
+
+SIGNED = {"TICKWORK_JWT_SECRET": JWT_SECRET}
+
+
+def test_no_admin_route_answers_without_the_token(serve, make_game):
+    daemon = serve(make_game(LEDGER))
+    code = daemon.make_room()
+    actions = ["pause", "resume", "step", "time-scale", "events", "reload", "bots"]
+    routes = [("POST", "rooms"), ("GET", f"rooms/{code}"), ("HEAD", f"rooms/{code}"), ("GET", "rooms/NONE"),
+              ("DELETE", f"rooms/{code}"), ("GET", "results"), ("GET", "recordings"),
+              ("GET", f"recordings/{code}"), ("POST", "drain"), ("GET", f"%72ooms/{code}"),
+              *(("POST", f"rooms/{code}/{action}") for action in actions)]
+    for method, path in routes:
+        for header in (None, "Bearer", "Bearer wrong", f"Bearer {ADMIN_TOKEN[:-1]}", f"Bearer {ADMIN_TOKEN}x",
+                       f"Basic {ADMIN_TOKEN}"):
+            headers = {"Authorization": header} if header else {}
+            assert daemon.http(method, f"/api/{path}", token=None, headers=headers).status == 401, (path, header)
+    assert not daemon.room(code)["paused"]
+    assert daemon.metric("rooms") == 1 and daemon.http("GET", "/readyz").status == 200
+
+
+def test_only_a_valid_jwt_gets_in(serve, make_game):
+    daemon = serve(make_game(LEDGER), env=SIGNED)
+    good = make_jwt({"sub": "ann"})
+    header, claims, signature = good.split(".")
+    unsigned = make_jwt({"sub": "ann"}, algorithm="none")
+    refused = {
+        "needs a 'token'": [None],
+        "not a JWT": ["", "abc", f"{header}.{claims}"],
+        "expired": [make_jwt({"sub": "ann", "exp": time.time() - 2})],
+        "'exp'": [make_jwt({"sub": "ann", "exp": None}), make_jwt({"sub": "ann", "exp": "9999999999"})],
+        "not valid yet": [make_jwt({"sub": "ann", "nbf": time.time() + 600})],
+        "HS256": [unsigned, unsigned.rsplit(".", 1)[0] + ".", make_jwt({"sub": "ann"}, algorithm="RS256"), ".."],
+        "signature": [make_jwt({"sub": "ann"}, secret="another"), f"{header}.{claims}.", good[:-4], good + "AAAA",
+                      f"{header}.{make_jwt({'sub': 'bob'}).split('.')[1]}.{signature}"],
+        "'sub'": [make_jwt({}), make_jwt({"sub": 7}), make_jwt({"sub": ""}), make_jwt({"sub": "a\0b"})],
+    }
+    for cause, tokens in refused.items():
+        for token in tokens:
+            for spectate in (False, True):
+                client = daemon.connect()
+                assert client.try_join(token=token, spectate=spectate) == "unauthorized", token
+                assert cause in client.log[-1]["message"], token
+    assert daemon.metric("rooms") == 0
+    assert daemon.join(token=good).id == "ann"
+
+
+def test_claims_reach_the_script_and_the_token_does_not_reach_the_disk(serve, make_game):
+    source = "on('join', function(p) state[p.id] = { rank = p.claims.rank, said = p.data.rank } end)"
+    daemon = serve(make_game(source), env=SIGNED)
+    token = make_jwt({"sub": "ann", "rank": 3})
+    ann = daemon.join(token=token, data={"rank": 99}, claims={"rank": 99}, player="root")
+    assert ann.state == {"ann": {"rank": 3, "said": 99}}
+    assert token.split(".")[2] not in daemon.recording(ann.room).read_text() + daemon.log_text
+
+
+def test_the_same_subject_or_the_resume_token_alone_takes_the_seat_back(serve, make_game):
+    daemon = serve(make_game(LEDGER, max_players=1), env=SIGNED)
+    first = daemon.join(token=make_jwt({"sub": "ann"}))
+    second = daemon.join(token=make_jwt({"sub": "ann"}))
+    assert second.room == first.room and first.next("error")["code"] == "replaced"
+    assert daemon.try_join(resume=first.welcome["resume"]) == "unauthorized"
+    third = daemon.join(resume=second.welcome["resume"], token=make_jwt({"sub": "ann", "exp": 1}))
+    assert third.state["events"] == ["join ann"]
+
+
+def test_a_token_for_one_room_opens_no_other(serve, make_game):
+    daemon = serve(make_game(LEDGER), env=SIGNED)
+    other, own = daemon.make_room(), daemon.make_room()
+    token = make_jwt({"sub": "ann", "room": own})
+    assert daemon.try_join(token=token, room=other) == "unauthorized"
+    assert daemon.try_join(token=token, create=True) == "unauthorized"
+    assert daemon.join(token=token).room == own
+
+
+def test_a_backend_runs_a_match_for_two_players_across_restarts(serve, make_game):
+    daemon = serve(make_game(LEDGER, name="duel", client_create=False), env=SIGNED)
+    ann_token, bob_token, eve_token = (make_jwt({"sub": name}) for name in ("ann", "bob", "eve"))
+    code = daemon.make_room(game="duel", players=["ann", "bob"])
+    daemon.join(room=code, token=ann_token).act("say", "ready")
+    daemon.kill()
+    daemon.start()
+    assert daemon.try_join(room=code, token=eve_token) == "unauthorized"
+    assert daemon.try_join(room=code, token=eve_token, spectate=True) == "unauthorized"
+    assert daemon.try_join(token=eve_token) == "no_such_room"
+    ann, bob = daemon.join(room=code, token=ann_token), daemon.join(room=code, token=bob_token)
+    assert bob.state["said"] == ["ready"]
+    assert daemon.api("GET", "results") == {"results": [], "cursor": 0, "more": False}
+    bob.input("finish")
+    end = ann.next("end")
+    daemon.kill()
+    daemon.start()
+    page = daemon.api("GET", "results?after=0")
+    result, = page["results"]
+    assert {key: result[key] for key in ("room", "game", "players", "result", "hash")} == {
+        "room": code, "game": "duel", "players": ["ann", "bob"], "result": {"winner": "bob"},
+        "hash": end["hash"]}
+    daemon.stop()
+    daemon.start()
+    assert daemon.api("GET", f"results?after={page['cursor']}")["results"] == []
+
+
+def test_only_an_admin_connection_reads_the_log(serve, make_game):
+    daemon = serve(make_game("on_input('go', function() print('going'); error('gone') end)"), env=SIGNED)
+    code = daemon.make_room(players=["ann"])
+    ann = daemon.join(room=code, token=make_jwt({"sub": "ann"}))
+    admin = daemon.join(room=code, token=ADMIN_TOKEN, spectate=True)
+    ann.act("go")
+    printed, fault = admin.next("log"), admin.next("log")
+    assert (printed["event"], printed["text"], fault["event"], fault["line"]) == ("print", "going", "fault", 1)
+    ann.ping()
+    assert not ann.of_type("log")
+
+
+def test_a_browser_must_come_from_an_allowed_origin(serve, make_game):
+    daemon = serve(make_game(""), "--allow-origin", "https://game.example")
+    own = f"http://127.0.0.1:{daemon.port}"
+    for origin in (own, "https://game.example"):
+        assert daemon.connect(origin=origin).try_join() == "welcome"
+    for origin in ("https://other.example", "https://game.example.other.example", "https://game.exampl",
+                   "http://game.example", "http://127.0.0.1", own + ".example", "null"):
+        with pytest.raises(Exception, match="403"):
+            daemon.connect(origin=origin)
+        assert daemon.http("GET", "/api/rooms", headers={"Origin": origin}).status == 403
+    allowed = daemon.http("OPTIONS", "/api/rooms", token=None, headers={"Origin": "https://game.example"})
+    assert allowed.headers["Access-Control-Allow-Origin"] == "https://game.example"
+
+
+def test_no_path_reaches_outside_assets(serve, make_game, tmp_path):
+    picture = bytes(range(256)) * 1000
+    game = make_game("-- hidden", {"assets/deep/a b.png": picture, "assets/.env": "hidden", "notes.txt": "hidden",
+                                   "assets/rules.lua": "-- hidden", "assets-old/a.txt": "hidden"})
+    (tmp_path / "outside.txt").write_text("hidden")
+    for name, target in [("up.txt", "../notes.txt"), ("out", tmp_path), ("old", "../assets-old"),
+                         ("script.txt", "rules.lua"), ("same.png", "deep/a b.png")]:
+        (game / "assets" / name).symlink_to(target)
+    daemon = serve(game)
+    for path in ("deep/a%20b.png?v=2", "same.png"):
+        answer = daemon.http("GET", f"/games/game/assets/{path}", token=None)
+        assert (answer.status, answer.headers["Content-Type"], answer.body) == (200, "image/png", picture)
+    cached = daemon.http("GET", "/games/game/assets/same.png", headers={"If-None-Match": answer.headers["ETag"]})
+    assert cached.status == 304
+    inside = ["", "deep", "../main.lua", "../notes.txt", "%2e%2e/notes.txt", "..%2fnotes.txt", "%252e%252e/notes.txt",
+              "deep/../../notes.txt", "..\\notes.txt", f"/{tmp_path}/outside.txt", "../../outside.txt", "up.txt",
+              "out/outside.txt", "old/a.txt", ".env", "rules.lua", "script.txt", "same.png%00", "%ff", "%"]
+    for path in ["main.lua", "game.json", "assets", "../game/notes.txt", *(f"assets/{path}" for path in inside)]:
+        answer = daemon.http("GET", f"/games/game/{path}")
+        assert answer.status in (400, 404) and b"hidden" not in answer.body, path
+    (tmp_path / "outside.jsonl").write_text("hidden")
+    assert daemon.http("GET", "/api/recordings/..%2f..%2f..%2foutside").status == 404
+    assert daemon.http("POST", "/api/rooms", {"recording": "../../../outside"}).status == 404

@@ -1,0 +1,156 @@
+"""The HTTP API, metrics and the log."""
+
+import json
+import os
+import re
+import time
+
+from daemon import wait_for
+from games import LEDGER, TICKER
+from program import tickwork
+
+
+def test_a_room_is_made_inspected_and_ended(serve, make_game):
+    daemon = serve(make_game(LEDGER + """
+        state.seed, state.options = room.seed, room.options
+        on("stop", function() state.over = true end)
+    """))
+    code = daemon.make_room(game="game", seed=7, options={"size": 2})
+    ann = daemon.join(room=code, name="Ann")
+    daemon.control(code, "events", name="set", data=[1, "two"])
+    room = daemon.room(code)
+    assert (room["room"], room["players"]) == (code, [ann.id])
+    assert room["seats"] == [{"player": ann.id, "name": "Ann", "seat": 1, "connected": True, "is_bot": False}]
+    assert (room["state"]["seed"], room["state"]["options"], room["state"]["set"]) == ("7", {"size": 2}, [1, "two"])
+    end = daemon.finish(code)
+    assert ann.next("end")["reason"] == "closed" and ann.state["over"] and ann.state == end["state"]
+    assert daemon.http("GET", f"/api/rooms/{code}").status == 404
+    seeds = {daemon.room(daemon.make_room())["state"]["seed"] for _ in range(2)}
+    assert len(seeds) == 2 and all(re.fullmatch("[0-9a-f]{32}", seed) for seed in seeds)
+
+
+def test_a_bad_request_is_answered_with_its_cause(serve, make_game):
+    daemon = serve(make_game(LEDGER))
+    room = f"/api/rooms/{daemon.make_room()}"
+    for path, body, status, cause in [
+        ("/api/rooms", "{", 400, "JSON"), ("/api/rooms", "[]", 400, "object"),
+        ("/api/rooms", {"game": "chess"}, 404, "chess"), ("/api/rooms", {"player": ["a"]}, 400, "player"),
+        ("/api/rooms", {"players": "ann"}, 400, "list"), ("/api/rooms", {"players": ["ann"]}, 400, "JWT"),
+        ("/api/rooms", {"options": 1}, 400, "options"), ("/api/rooms", {"seed": []}, 400, "seed"),
+        ("/api/rooms", {"tick": 1}, 400, "recording"), ("/api/rooms", {"recording": "NONE"}, 404, "NONE"),
+        ("/api/rooms/NONE/pause", None, 404, "NONE"), (f"{room}/step", {"ticks": 0}, 400, "ticks"),
+        (f"{room}/events", {}, 400, "name"), (f"{room}/events", {"name": "tick"}, 400, "built-in"),
+        (f"{room}/bots", {"name": "nobody"}, 400, "nobody"), (f"{room}/dance", None, 404, "path"),
+        ("/healthz", None, 405, "method"),
+    ]:
+        answer = daemon.http("POST", path, body)
+        assert answer.status == status and cause in answer.json["error"], (path, body)
+    assert daemon.http("GET", "/api/results?after=x").status == 400
+    assert daemon.metric("rooms") == 1
+
+
+def test_a_bot_is_added_while_there_is_a_seat(serve, make_game):
+    bot = "on('start', function() send('say', me.options.word) end)"
+    daemon = serve(make_game(LEDGER, {"bot.lua": bot}, bots={"parrot": "bot.lua"}, max_players=2))
+    ann = daemon.join()
+    daemon.control(ann.room, "bots", name="parrot", options={"word": "hi"})
+    ann.until(lambda: ann.state["said"] == ["hi"])
+    assert daemon.http("POST", f"/api/rooms/{ann.room}/bots", {"name": "parrot"}).status == 409
+    assert daemon.join().room != ann.room
+    daemon.finish(ann.room)
+    assert len(daemon.results()[0]["players"]) == 2
+
+
+def test_results_come_in_order_a_page_at_a_time(serve, make_game):
+    daemon = serve(make_game(""), "--workers", 2)
+    codes = [daemon.make_room() for _ in range(5)][::-1]
+    for code in codes:
+        daemon.api("DELETE", f"rooms/{code}")
+    seen, page = [], {"cursor": 0, "more": True}
+    while page["more"]:
+        page = daemon.api("GET", f"results?after={page['cursor']}&limit=2")
+        assert len(page["results"]) <= 2
+        seen += page["results"]
+    assert [(result["cursor"], result["room"]) for result in seen] == list(enumerate(codes, 1))
+    assert daemon.api("GET", "results?after=9") == {"results": [], "cursor": 9, "more": False}
+
+
+def test_recordings_are_listed_fetched_compressed_and_removed(serve, make_game, tmp_path):
+    daemon = serve(make_game(LEDGER), "--keep-days", 2)
+    ann, running, recent = daemon.join(), daemon.make_room(), daemon.make_room()
+    ann.act("say", "x" * 60000)
+    ann.act("say", "y" * 60000)
+    assert daemon.http("GET", f"/api/recordings/{running}").body == daemon.recording(running).read_bytes()
+    end = daemon.finish(ann.room)
+    daemon.finish(recent)
+    wait_for(lambda: not daemon.recording(ann.room).exists() and not daemon.recording(recent).exists())
+
+    def listed():
+        return {entry["room"]: entry["compressed"] for entry in daemon.api("GET", "recordings")["recordings"]}
+    assert listed() == {ann.room: True, recent: True, running: False}
+    (tmp_path / "copy.jsonl").write_bytes(daemon.http("GET", f"/api/recordings/{ann.room}").body)
+    assert tickwork("replay", tmp_path / "copy.jsonl", "--json").end == end
+    daemon.stop()
+    for path in (daemon.recording(ann.room).with_suffix(".jsonl.gz"), daemon.recording(running)):
+        os.utime(path, (0, time.time() - 3 * 86400))
+    daemon.start()
+    wait_for(lambda: listed() == {recent: True, running: False})
+    assert len(daemon.results()) == 2
+
+
+def test_a_room_plays_on_from_any_tick_of_a_recording(serve, make_game):
+    daemon = serve(make_game(TICKER + "sleep_ticks(room.options.wait); state.woke = room.tick", tick="100hz"))
+    code = daemon.make_room(options={"wait": 5000}, unlisted=True)
+    ann = daemon.join(room=code)
+    ann.act("say", "early")
+    between = ann.tick
+    ann.act("say", "late")
+    daemon.control(code, "pause")
+    running = daemon.api("POST", "rooms", recording=code)
+    assert daemon.room(running["room"])["state"]["said"] == ["early", "late"]
+    last = daemon.finish(code)["tick"]
+    for tick, said in [(0, []), (between, ["early"]), (last, ["early", "late"])]:
+        fork = daemon.api("POST", "rooms", recording=code, tick=tick)
+        if said:
+            assert daemon.try_join(resume=ann.welcome["resume"].replace(code, fork["room"])) == "unauthorized"
+            daemon.kill()
+            player = daemon.start().join(resume=fork["resume"][ann.id])
+            assert (player.id, player.ack) == (ann.id, None)
+        assert fork["room"] in [room["room"] for room in daemon.api("GET", "rooms")["rooms"]]
+        daemon.control(fork["room"], "step", ticks=5000)
+        state = daemon.finish(fork["room"])["state"]
+        assert (state["said"], state["woke"]) == (said, 5000)
+    beyond = daemon.http("POST", "/api/rooms", {"recording": code, "tick": last + 1})
+    assert beyond.status == 422 and f"tick {last}" in beyond.json["error"]
+    assert not list((daemon.data / "recordings").glob("*.tmp"))
+
+
+def test_metrics_are_in_prometheus_format(serve, make_game):
+    daemon = serve(make_game(TICKER))
+    ann = daemon.join()
+    daemon.join(create=True)
+    ann.act("say", "x" * 5000)
+    text = daemon.http("GET", "/metrics", token=None).body.decode()
+    for line in text.splitlines():
+        assert re.fullmatch(r'# (HELP|TYPE) tickwork_\w+ .+|tickwork_\w+(\{le="[^"]+"\})? [\d.]+', line)
+    assert daemon.metric("rooms") == daemon.metric("clients") == 2
+    for name in ("received", "sent", "recorded"):
+        assert daemon.metric(f"{name}_bytes_total") > 5000
+    for name in ("tick_seconds", "tick_lateness_seconds"):
+        counts = [int(count) for count in re.findall(rf"{name}_(?:bucket\S+|count) (\d+)", text)]
+        assert counts == sorted(counts) and counts[-1] == counts[-2] > 0
+
+
+def test_the_log_counts_repeats_and_keeps_players_text_as_text(serve, make_game):
+    game = make_game("on_input('print', function(_, text) for _ = 1, 100 do print(text) end end)")
+    forged = 'a\n{"event":"forged"}\x1b[2J\x9b\x7f\0 b="c"'
+    for form in ("json", "text"):
+        daemon = serve(game, "--log-format", form)
+        daemon.join().act("print", forged)
+        daemon.stop()
+        assert not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f]", daemon.log_text)
+        first, repeats = (line for line in daemon.log_text.splitlines() if "forged" in line)
+        if form == "json":
+            assert (json.loads(first)["text"], json.loads(repeats)["repeated"]) == (forged, 99)
+        else:
+            assert json.loads(first.split(" text=")[1]) == forged and repeats.endswith(" repeated=99")

@@ -1,0 +1,167 @@
+"""Clients that misbehave get an error, and harm nobody else."""
+
+import json
+import random
+import resource
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from client import PATIENCE, Closed
+from daemon import wait_for
+from games import LEDGER, TICKER
+
+HANDSHAKE = (b"GET /ws HTTP/1.1\r\nHost: test\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+             b"Sec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==\r\nSec-WebSocket-Version: 13\r\n\r\n")
+
+
+def frame(message):
+    payload = json.dumps(message).encode()
+    return bytes([0x81, 0x80 | len(payload), 0, 0, 0, 0]) + payload
+
+
+def talk(daemon, data):
+    """Sends bytes, and gives all that comes back until the server closes."""
+    with socket.create_connection(("127.0.0.1", daemon.port), PATIENCE) as connection:
+        connection.sendall(data)
+        return connection.makefile("rb").read()
+
+
+def test_a_malformed_message_is_answered_with_its_cause(serve, make_game):
+    daemon = serve(make_game(LEDGER), "--handshake-seconds", 60)
+    start = '{"type":"input","name":"say","data":'
+    malformed = {"": "JSON", "{": "JSON", "[]": "object", "{}": "'type'", '{"type":5}': "'type'",
+                 '{"type":"dance"}': "dance", '{"type":"input"}': "input", start + "1e999}": "overflow",
+                 start + "9" * 30 + "}": "too big", start + '{"\\u0000":1}}': "NUL", start + "NaN}": "JSON",
+                 start + "[" * 32 + "]" * 32 + "}": "32 levels", "[" * 60000: "32 levels"}
+    for client in (daemon.connect(), ann := daemon.join()):
+        for text, cause in malformed.items():
+            client.send_raw(text)
+            error = client.receive()
+            assert error["code"] == "bad_message" and cause in error["message"], text
+    deep = json.loads("[" * 31 + "1" + "]" * 31)
+    values = ["a\0b", "[" * 40, 2**63 - 1, -0.0, 5e-324, False, deep]
+    for value in values:
+        ann.act("say", value)
+    assert json.dumps(ann.state["said"]) == json.dumps(daemon.finish(ann.room)["state"]["said"]) == json.dumps(values)
+
+
+@pytest.mark.parametrize("data, code", [("x" * 65537, 1009), (b"binary", 1003)], ids=["large", "binary"])
+def test_a_message_that_cannot_be_read_closes_only_its_connection(serve, make_game, data, code):
+    daemon = serve(make_game(LEDGER))
+    ann, bob = daemon.join(), daemon.join()
+    ann.send_raw(data)
+    assert ann.next("error")["code"] == "bad_message" and ann.read_to_close() == code
+    bob.until(lambda: bob.state["events"][-1] == f"disconnect {ann.id}")
+
+
+@pytest.mark.parametrize("flag, limit, size", [("messages", 10, 1), ("bytes", 2000, 200)])
+def test_inputs_past_the_rate_are_refused_before_they_are_recorded(serve, make_game, flag, limit, size):
+    daemon = serve(make_game(LEDGER), f"--max-{flag}-per-second", limit)
+    ann = daemon.join()
+    for _ in range(100):
+        ann.input("say", "x" * size)
+    ann.until(lambda: len(ann.state["said"]) + len(ann.of_type("error")) == 100)
+    assert {error["code"] for error in ann.of_type("error")} == {"rate_limited"}
+    refused = {error["seq"] for error in ann.of_type("error")}
+    assert {record["seq"] for record in daemon.records(ann.room, "input")} == set(range(1, 101)) - refused
+
+
+def test_a_slow_reader_skips_to_a_fresh_snapshot_and_misses_no_message(serve, make_game):
+    daemon = serve(make_game("""
+        local churn = every(0.005, function()
+          state.count = (state.count or 0) + 1
+          state.bulk = ("x"):rep(100000) .. state.count
+          room.broadcast("count", state.count)
+        end)
+        on("calm", function() churn:cancel() end)
+    """, tick="200hz", snapshot="200hz"))
+    slow = daemon.connect(max_queue=1)
+    assert slow.try_join() == "welcome"
+    wait_for(lambda: daemon.metric("views_dropped_total") > 5)
+    daemon.control(slow.room, "events", name="calm")
+    state = daemon.room(slow.room)["state"]
+    slow.until(lambda: slow.log[-1].get("data") == state["count"])
+    assert slow.state == state and len(slow.of_type("snapshot")) > 1
+    counts = [message["data"] for message in slow.of_type("message")]
+    assert counts == list(range(counts[0], state["count"] + 1))
+
+
+def test_a_client_that_never_reads_is_dropped(serve, make_game):
+    source = LEDGER + "on('tick', function() room.broadcast('bulk', ('x'):rep(20000)) end)"
+    daemon = serve(make_game(source, tick="200hz", snapshot="200hz"), "--max-queued-bytes", 262144,
+                   "--silence-seconds", 600)
+    code = daemon.make_room()
+    with socket.create_connection(("127.0.0.1", daemon.port)) as deaf:
+        deaf.sendall(HANDSHAKE + frame({"type": "join"}))
+        wait_for(lambda: daemon.room(code)["state"]["events"] == ["join p1", "disconnect p1"])
+
+
+def test_whoever_does_not_finish_or_answer_is_dropped(serve, make_game):
+    daemon = serve(make_game(LEDGER), "--handshake-seconds", 1)
+    assert talk(daemon, HANDSHAKE[:40]) == b""
+    assert b"no 'join' came in time" in talk(daemon, HANDSHAKE)
+    daemon = serve(make_game(LEDGER), "--silence-seconds", 2)
+    code = daemon.make_room()
+    heard = talk(daemon, HANDSHAKE + frame({"type": "join"}) + frame({"type": "input", "name": "say", "data": 1}))
+    assert b"s3pPLMBiTxaQ9kYGzzhZRbK+xOo=" in heard and b"\x89\x00" in heard
+    wait_for(lambda: daemon.room(code)["state"] == {"events": ["join p1", "disconnect p1"], "said": [1]})
+
+
+def test_http_that_is_wrong_gets_the_right_status(serve, make_game):
+    daemon = serve(make_game(""))
+    closing = HANDSHAKE.replace(b"Connection: Upgrade", b"Connection: Upgrade, close")
+    for request, status in [(b"\x16\x03\x01 hello\r\n\r\n", 400), (b"GET / HTTP/1.0\r\n\r\n", 200),
+                            (b"GET / HTTP/1.1\r\nBig: " + b"x" * 40000 + b"\r\n\r\n", 431),
+                            (b"POST /api/rooms HTTP/1.1\r\nContent-Length: 9999999\r\n\r\n", 413),
+                            (closing.replace(b"13", b"8"), 426), (closing.replace(b"dGhl", b""), 400)]:
+        assert talk(daemon, request).startswith(b"HTTP/1.1 %d " % status), request[:60]
+    pipelined = talk(daemon, b"HEAD /healthz HTTP/1.1\r\n\r\nGET /readyz HTTP/1.1\r\nConnection: close\r\n\r\n")
+    assert pipelined.count(b"200 OK") == 2 and b"ok\n" not in pipelined and pipelined.endswith(b"ready\n")
+
+
+def test_running_out_of_descriptors_only_makes_new_connections_wait(serve, make_game):
+    daemon = serve(make_game(LEDGER))
+    ann = daemon.join()
+    usual = resource.prlimit(daemon.process.pid, resource.RLIMIT_NOFILE)
+    resource.prlimit(daemon.process.pid, resource.RLIMIT_NOFILE, (64, usual[1]))
+    crowd = [socket.create_connection(("127.0.0.1", daemon.port)) for _ in range(100)]
+    assert "Too many open files" in wait_for(lambda: daemon.logged("accept"))[0]["text"]
+    ann.act("say", "unharmed")
+    for connection in crowd:
+        connection.close()
+    assert daemon.http("GET", "/healthz").status == 200
+    resource.prlimit(daemon.process.pid, resource.RLIMIT_NOFILE, usual)
+
+
+def test_a_crowd_comes_and_goes_on_many_workers_while_rooms_end_and_reload(serve, make_game):
+    game = make_game(TICKER + "require('word')", {"word.lua": ""}, tick="250hz", snapshot="125hz", max_players=3,
+                     reconnect_seconds=0.02, empty_seconds=0.02)
+    daemon = serve(game, "--workers", 4, "--watch")
+
+    def visit(seed):
+        dice = random.Random(seed)
+        client = daemon.connect()
+        try:
+            client.send("join", spectate=dice.random() < 0.2)
+            if dice.random() < 0.85 and client.next("snapshot", "error", "end")["type"] == "snapshot":
+                client.input(dice.choice(["say", "say", "shout", "finish", "lock"]), True)
+                action = dice.choice(["/reload", "/events", "/resume", ""])
+                answer = daemon.http("POST" if action else "GET", f"/api/rooms/{client.room}{action}", {"name": "set"})
+                assert answer.status in (200, 404)
+                (game / "word.lua").write_text(f"-- {seed // 50}")
+                if "resume" in client.welcome and dice.random() < 0.5:
+                    again = daemon.connect()
+                    again.try_join(resume=client.welcome["resume"])
+                    again.cut()
+        except Closed:
+            pass
+        client.cut()
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(visit, range(150)))
+    wait_for(lambda: daemon.metric("rooms") == daemon.metric("clients") == 0 and daemon.metric("connections") == 1)
+    results = daemon.api("GET", "results?limit=1000")["results"]
+    assert len(results) == len(daemon.api("GET", "recordings")["recordings"]) > 10
+    for result in results[::5]:
+        assert daemon.replay(result["room"]).end["hash"] == result["hash"]

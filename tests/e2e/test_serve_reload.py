@@ -1,0 +1,104 @@
+"""Hot reload, by the API and by --watch."""
+
+from daemon import wait_for
+from games import LEDGER
+from program import write_files
+
+
+def version(number):
+    return LEDGER + f"""
+        state.version = {number}
+        on_input("ask", function() state.answer = {number} .. require("lib.word") end)
+    """
+
+
+def save(game, files):
+    """As an editor does: a whole new file takes the old one's place."""
+    for name, content in files.items():
+        write_files(game, {name + "~": content})
+        (game / (name + "~")).rename(game / name)
+
+
+def answer(client):
+    client.act("ask")
+    return client.state["answer"]
+
+
+def test_the_api_reloads_a_room_and_refuses_a_broken_edit(serve, make_game):
+    game = make_game(version(1), {"lib/word.lua": "return 'a'"})
+    daemon = serve(game)
+    ann, other = daemon.join(), daemon.join(create=True)
+    ann.act("say", "kept")
+    assert answer(ann) == answer(other) == "1a"
+    for files, place in [({"main.lua": "\n\nend"}, "main.lua:3"),
+                         ({"main.lua": version(2), "lib/word.lua": "return return"}, "lib/word.lua:1"),
+                         ({"lib/word.lua": "return 'b'", "game.json": "{"}, "game.json:1")]:
+        save(game, files)
+        refused = daemon.http("POST", f"/api/rooms/{ann.room}/reload")
+        assert refused.status == 422 and place in refused.json["error"]
+        assert answer(ann) == answer(daemon.join(create=True)) == "1a"
+    assert not daemon.records(ann.room, "reload")
+    save(game, {"game.json": {}})
+    daemon.control(ann.room, "reload")
+    assert (answer(ann), ann.state["said"]) == ("2b", ["kept"])
+    assert (answer(other), answer(daemon.join(create=True))) == ("1a", "2b")
+    daemon.kill()
+    save(game, {"main.lua": version(3)})
+    ann = daemon.start().resume(ann)
+    assert answer(ann) == "2b"
+    assert daemon.finish(ann.room)["state"] == ann.state
+
+
+def test_in_a_paused_room_the_last_reload_wins(serve, make_game):
+    game = make_game(version(1), {"lib/word.lua": "return 'a'"})
+    daemon = serve(game)
+    code = daemon.make_room()
+    daemon.control(code, "pause")
+    for number in (2, 1):
+        save(game, {"main.lua": version(number)})
+        daemon.control(code, "reload")
+    daemon.control(code, "step")
+    assert daemon.finish(code)["state"]["version"] == 1
+
+
+def test_watch_reloads_every_room_on_save(serve, make_game):
+    game = make_game(version(1) + "print('hello')", {"lib/word.lua": "return 'a'"})
+    daemon = serve(game, "--watch", "--workers", 2)
+    clients = [daemon.join(create=True) for _ in range(2)]
+    assert clients[0].next("log")["text"] == "hello"
+    assert answer(clients[0]) == "1a"
+    save(game, {"lib/word.lua": "return 'b'"})
+    wait_for(lambda: answer(clients[0]) == "1b")
+    save(game, {"main.lua": "state.version ="})
+    for client in clients:
+        client.until(lambda: client.log[-1].get("event") == "reload_refused")
+        assert "main.lua:1" in client.log[-1]["text"] and answer(client) == "1b"
+    assert "main.lua:1" in wait_for(lambda: daemon.logged("edit_refused"))[0]["text"]
+    save(game, {"main.lua": version(2)})
+    for client in clients:
+        client.until(lambda: client.state["version"] == 2)
+        assert answer(client) == "2b" and len(client.of_type("welcome")) == 1
+    assert daemon.finish(clients[0].room)["state"] == clients[0].state
+    daemon.stop()
+    save(game, {"main.lua": version(3)})
+    assert answer(daemon.start().resume(clients[1])) == "3b"
+
+
+def test_watch_restart_starts_the_room_over_with_its_clients(serve, make_game):
+    naming = "on('join', function(player) state.name = player.name end)"
+    game = make_game(version(1))
+    daemon = serve(game, "--watch=restart")
+    ann, watcher = daemon.join(name="Ann"), daemon.join(spectate=True)
+    first = ann.welcome
+    for number in (2, 3):
+        ann.act("say", "forgotten")
+        save(game, {"main.lua": version(number) + naming})
+        for client in (ann, watcher):
+            client.until(lambda: client.state["version"] == number and "name" in client.state)
+            assert client.state == {"version": number, "said": [], "events": [f"join {ann.id}"], "name": "Ann"}
+    assert ann.of_type("welcome") == [first] * 3 and not ann.of_type("end")
+    assert [result["room"] for result in daemon.results()] == [f"{ann.room}-1", f"{ann.room}-2"]
+    assert daemon.replay(f"{ann.room}-1").end["state"]["said"] == ["forgotten"]
+    daemon.kill()
+    assert daemon.start().resume(ann).state["version"] == 3
+    daemon.finish(ann.room)

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "suites.h"
+
+void add_journal_tests(SRunner *runner);
+void add_message_tests(SRunner *runner);
+void add_pace_tests(SRunner *runner);

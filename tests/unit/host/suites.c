@@ -1,0 +1,7 @@
+#include "host_suites.h"
+
+void tw_add_suites(SRunner *runner) {
+    add_journal_tests(runner);
+    add_message_tests(runner);
+    add_pace_tests(runner);
+}

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "suites.h"
+
+void add_http_request_tests(SRunner *runner);
+void add_websocket_tests(SRunner *runner);

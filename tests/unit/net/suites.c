@@ -1,0 +1,6 @@
+#include "net_suites.h"
+
+void tw_add_suites(SRunner *runner) {
+    add_http_request_tests(runner);
+    add_websocket_tests(runner);
+}
