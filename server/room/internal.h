@@ -53,6 +53,7 @@ struct tw_room {
     size_t player_capacity;
     tw_index players_by_id;
     int64_t bots_added;
+    int64_t delivered_on; // the last tick that came as far as its outside events
     bool is_locked;
 
     tw_output *outputs;

@@ -189,6 +189,7 @@ static void join(tw_room *room, const tw_records *records, size_t index) {
         player->has_client = true;
         set_given_field(room->L, player, record, "data");
         set_given_field(room->L, player, record, "claims");
+        player->joined_on = room->tick;
         poll(room, records, index, player);
         tw_room_output(room, (tw_output){.kind = TW_OUTPUT_SEATED, .player = id, .record = index});
         tw_room_dispatch(room, "join", 1);
@@ -230,6 +231,7 @@ static void deliver_to_player(tw_room *room, const tw_record *record, tw_player 
 }
 
 void tw_seats_deliver(tw_room *room, const tw_records *records) {
+    room->delivered_on = room->tick;
     for (size_t i = 0; i < records->count; i++) {
         const tw_record *record = &records->items[i];
         if (record->type == TW_RECORD_JOIN) {

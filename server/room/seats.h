@@ -13,6 +13,7 @@ enum {
 struct tw_player {
     int anchor; // LUA_NOREF once its seat is gone
     int seat;
+    int64_t joined_on; // a client's tick
     bool is_connected;
     bool has_client;
     tw_script *bot;
