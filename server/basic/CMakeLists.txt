@@ -10,6 +10,7 @@ tw_part(basic
     commands_language.c
     commands_room.c
     compiler.c
+    counted_loop.c
     declare.c
     emit_flow.c
     emit_operator.c

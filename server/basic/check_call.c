@@ -179,6 +179,19 @@ static void convert_arguments(tw_checker *checker, tw_expr *call) {
     }
 }
 
+// Max(0, GetState("hp")) is an integer if the state holds one.
+static bool keep_kinds(tw_compiler *compiler, tw_expr *call) {
+    for (const tw_expr *argument = call->arguments; argument; argument = argument->next) {
+        if (argument->type->kind == TYPE_FLOAT) {
+            return false;
+        }
+    }
+    for (tw_expr *argument = call->arguments; argument; argument = argument->next) {
+        argument->wanted = simple_type(compiler, TYPE_NUMBER);
+    }
+    return true;
+}
+
 static tw_type *check_command_call(tw_checker *checker, tw_expr *call, const overloads *rows) {
     bool has_unknown = false;
     for (tw_expr *argument = call->arguments; argument; argument = argument->next) {
@@ -195,6 +208,9 @@ static tw_type *check_command_call(tw_checker *checker, tw_expr *call, const ove
     call->effects |= EFFECT_FAILS | (command->flags & COMMAND_PURE ? 0 : EFFECT_VARIES);
     if (command->flags & (COMMAND_ENDS_FRAME | COMMAND_SLEEPS)) {
         call->effects |= EFFECT_WAITS | EFFECT_CALLS;
+    }
+    if ((command->flags & COMMAND_KEEPS_KIND) && keep_kinds(checker->compiler, call)) {
+        return simple_type(checker->compiler, has_unknown ? TYPE_UNKNOWN : TYPE_ANY);
     }
     bool may_be_another = has_unknown && is_overload(command + 1, command);
     return simple_type(checker->compiler, may_be_another ? TYPE_UNKNOWN : command->result);

@@ -142,7 +142,7 @@ static unsigned check_for_range(tw_checker *checker, tw_stmt *statement) {
     if (step && step->kind == EXPR_INTEGER && step->integer == 0) {
         tw_basic_report(checker->compiler, statement->step->place, "STEP cannot be 0");
     }
-    return effects | (statement->step->wanted != type ? EFFECT_FAILS : 0);
+    return effects | (!step || statement->step->wanted != type ? EFFECT_FAILS : 0);
 }
 
 static unsigned check_loop(tw_checker *checker, tw_stmt *statement) {

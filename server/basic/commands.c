@@ -36,7 +36,8 @@ const tw_basic_hook tw_basic_hooks[] = {
      "Every emitted event, and every message from a worker or its creator (named `message`). "
      "In a bot: every message to its player."},
     {"onJoin", "player$", "A player took a seat."},
-    {"onLeave", "player$", "A player gave up its seat."},
+    {"onLeave", "player$",
+     "A player gave up its seat. `PlayerSeat` and `PlayerName` still answer, up to a wait."},
     {"onDisconnect", "player$", "A player's connection dropped; its seat is kept."},
     {"onReconnect", "player$", "A player came back."},
     {"onInput", "player$, name$, json$", "Every input from a client or a bot."},

@@ -12,7 +12,8 @@ enum {
     COMMAND_SHOWS = 1 << 3,   // it turns its value into text, in which a comparison is 1 or 0
     COMMAND_IGNORED = 1 << 4, // it does nothing on a server
     COMMAND_ON_RECORDS = 1 << 5,
-    COMMAND_ORDERS = 1 << 6, // it puts elements in order
+    COMMAND_ORDERS = 1 << 6,     // it puts elements in order
+    COMMAND_KEEPS_KIND = 1 << 7, // given integers of unchecked type, it gives an integer
 };
 
 // Rows that share a name are adjacent; the first that fits the arguments best is taken.

@@ -53,13 +53,13 @@ const tw_basic_area tw_basic_task_area = {"Tasks",
 
 static const tw_basic_command math[] = {
     PURE(INTEGER, "Abs", "n", "Without its sign."),
-    PURE(FLOAT, "Abs", "x#", "The same, of a float."),
+    {"Abs", "x#", TYPE_FLOAT, COMMAND_PURE | COMMAND_KEEPS_KIND, "The same, of a float.", NULL},
     PURE(INTEGER, "Min", "a, b", "The smaller."),
-    PURE(FLOAT, "Min", "a#, b#", "The same, of floats."),
+    {"Min", "a#, b#", TYPE_FLOAT, COMMAND_PURE | COMMAND_KEEPS_KIND, "The same, of floats.", NULL},
     PURE(INTEGER, "Max", "a, b", "The larger."),
-    PURE(FLOAT, "Max", "a#, b#", "The same, of floats."),
+    {"Max", "a#, b#", TYPE_FLOAT, COMMAND_PURE | COMMAND_KEEPS_KIND, "The same, of floats.", NULL},
     PURE(INTEGER, "Clamp", "n, low, high", "The nearest number from `low` to `high`."),
-    PURE(FLOAT, "Clamp", "x#, low#, high#", "The same, of floats."),
+    {"Clamp", "x#, low#, high#", TYPE_FLOAT, COMMAND_PURE | COMMAND_KEEPS_KIND, "The same, of floats.", NULL},
     PURE(INTEGER, "Sgn", "x#", "-1, 0 or 1."),
     PURE(FLOAT, "Lerp", "a#, b#, t#", "The number that is `t#` of the way from `a#` to `b#`."),
     PURE(INTEGER, "Floor", "x#", "Rounded down."),
@@ -171,5 +171,5 @@ static const tw_basic_command json[] = {
 
 const tw_basic_area tw_basic_json_area = {"JSON",
     "A path is dotted, as in `\"players.0.name\"`. It counts a list's items from 0, and `length` is "
-    "a list's highest index. A field's key is its name without `#` or `$`.", "data", json};
+    "a list's highest index. It cannot name a key that holds a dot. A field's key is its name without `#` or `$`.", "data", json};
 // clang-format on

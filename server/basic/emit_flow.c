@@ -1,8 +1,8 @@
 // Loops, jumps and TRY.
 #include "basic/emitter.h"
 
-// Lua's `for` takes four locals, and its body has a bounded length.
-enum { MAX_COUNTED_DEPTH = 6, MAX_COUNTED_LOOPS = 2000, MAX_COUNTED_NODES = 5000 };
+// Lua's `for` takes four locals.
+enum { MAX_COUNTED_DEPTH = 6, MAX_COUNTED_LOOPS = 2000 };
 
 static void emit_body(tw_emitter *emitter, const tw_stmt *loop) {
     tw_basic_emit_block(emitter, &loop->body);
@@ -10,53 +10,6 @@ static void emit_body(tw_emitter *emitter, const tw_stmt *loop) {
     if (loop->is_continued) {
         tw_basic_put(emitter, "::n%d:: ", loop->id);
     }
-}
-
-typedef struct {
-    tw_stmt *loop;
-    const tw_variable *assigned;
-    int nodes;
-    bool is_disturbed;
-} loop_survey;
-
-static void notice_reading(void *context, tw_expr *node) {
-    loop_survey *survey = context;
-    const tw_variable *read = node->kind == EXPR_NAME ? node->variable : NULL;
-    survey->is_disturbed |=
-        read && (read->constant ? (node->effects & EFFECT_READS) != 0 : read == survey->assigned);
-}
-
-static void count_node(void *context, tw_expr *node) {
-    bool is_constant = node->kind == EXPR_NAME && node->variable && node->variable->constant;
-    ((loop_survey *)context)->nodes += is_constant ? node->variable->constant_size : 1;
-}
-
-static void notice_assignment(void *context, tw_stmt *statement) {
-    loop_survey *survey = context;
-    if (++survey->nodes > MAX_COUNTED_NODES) {
-        return;
-    }
-    tw_basic_each_expression(statement, count_node, survey);
-    survey->assigned = statement->target ? statement->target->variable : statement->variable;
-    survey->is_disturbed |= survey->assigned == survey->loop->target->variable;
-    tw_basic_each_node(survey->loop->limit, notice_reading, survey);
-}
-
-// BASIC reads the counter, the limit and the step anew on every turn. Lua's `for` does the same
-// job faster when nothing but the loop itself can change them.
-static bool can_count(const tw_emitter *emitter, tw_stmt *loop) {
-    const tw_expr *step = tw_basic_literal(loop->step);
-    if (loop->target->kind != EXPR_NAME || loop->target->type->kind != TYPE_INTEGER || !step ||
-        step->kind != EXPR_INTEGER || loop->limit->wanted->kind != TYPE_INTEGER ||
-        (loop->limit->effects & EFFECT_VARIES) || (loop->effects & (EFFECT_CALLS | EFFECT_JUMPS)) ||
-        emitter->counted_depth == MAX_COUNTED_DEPTH ||
-        emitter->counted_loops == MAX_COUNTED_LOOPS) {
-        return false;
-    }
-    loop_survey survey = {.loop = loop, .assigned = loop->target->variable};
-    tw_basic_each_node(loop->limit, notice_reading, &survey);
-    tw_basic_each_statement(&loop->body, notice_assignment, &survey);
-    return !survey.is_disturbed && survey.nodes <= MAX_COUNTED_NODES;
 }
 
 static void emit_range(tw_emitter *emitter, const tw_stmt *loop) {
@@ -74,6 +27,23 @@ static int direction_of(const tw_expr *step) {
         return literal->integer < 0 && literal->kind == EXPR_INTEGER ? -1 : 1;
     }
     return step->kind == EXPR_UNARY && step->op == OP_NEGATE ? -direction_of(step->left) : 0;
+}
+
+// Leaves in the counter the first of its values that is past the limit.
+static void emit_last_count(tw_emitter *emitter, const tw_stmt *loop) {
+    const char *counter = loop->target->variable->lua;
+    const tw_expr *step = tw_basic_literal(loop->step);
+    emitter->uses_scratch = true;
+    tw_basic_put(emitter, " t1=");
+    tw_basic_emit_value(emitter, loop->limit);
+    if (step && step->integer == 1) {
+        tw_basic_put(emitter, " if %s<=t1 then %s=t1+1 end", counter, counter);
+        return;
+    }
+    tw_basic_put(emitter, " t2=");
+    tw_basic_emit_value(emitter, loop->step);
+    tw_basic_put(emitter, " t3=(t1-%s)//t2 if t3>=0 then %s=%s+(t3+1)*t2 end", counter, counter,
+                 counter);
 }
 
 static void emit_counted_for(tw_emitter *emitter, const tw_stmt *loop) {
@@ -96,15 +66,8 @@ static void emit_counted_for(tw_emitter *emitter, const tw_stmt *loop) {
     counter->is_natural = false;
     counter->lua = home;
     emitter->counted_depth--;
-    if (tw_basic_literal(loop->step)->integer == 1) {
-        tw_basic_put(emitter, "end t1=");
-        tw_basic_emit_value(emitter, loop->limit);
-        tw_basic_put(emitter, " if %s<=t1 then %s=t1+1 end", home, home);
-    } else {
-        tw_basic_put(emitter, "end %s=R.past(", home);
-        emit_range(emitter, loop);
-        tw_basic_put(emitter, ")");
-    }
+    tw_basic_put(emitter, "end");
+    emit_last_count(emitter, loop);
 }
 
 static void emit_general_for(tw_emitter *emitter, const tw_stmt *loop) {
@@ -136,7 +99,9 @@ void tw_basic_emit_loop(tw_emitter *emitter, tw_stmt *loop) {
         tw_basic_put(emitter, "=");
         tw_basic_emit_value(emitter, loop->value);
         tw_basic_put(emitter, " ");
-        (can_count(emitter, loop) ? emit_counted_for : emit_general_for)(emitter, loop);
+        bool counts = emitter->counted_depth < MAX_COUNTED_DEPTH &&
+                      emitter->counted_loops < MAX_COUNTED_LOOPS && tw_basic_is_plain_count(loop);
+        (counts ? emit_counted_for : emit_general_for)(emitter, loop);
     } else if (loop->kind == STMT_WHILE) {
         tw_basic_put(emitter, "while ");
         tw_basic_emit_value(emitter, loop->value);
@@ -246,6 +211,7 @@ void tw_basic_emit_try(tw_emitter *emitter, const tw_stmt *statement) {
     tw_try_exit **outer_exits = emitter->try_exits;
     emitter->try_exits = &exits;
     emitter->try_depth++;
+    emitter->uses_scratch = true;
     tw_basic_put(emitter, "t1,t2,t3=R.try(function()");
     tw_basic_emit_block(emitter, &statement->body);
     tw_basic_put(emitter, " end,%s", statement->handler ? "" : "nil");

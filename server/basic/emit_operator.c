@@ -185,6 +185,7 @@ static void prepare(tw_emitter *emitter, tw_expr *node, int *used) {
         tw_basic_put(emitter, "%s=", scratch[*used]);
         tw_basic_emit_plain(emitter, left);
         tw_basic_put(emitter, " ");
+        emitter->uses_scratch = true;
         left->lua = scratch[(*used)++];
     }
 }

@@ -151,9 +151,12 @@ static void emit_constant_globals(tw_emitter *emitter, const tw_routine *routine
 }
 
 static void emit_body(tw_emitter *emitter, tw_routine *routine) {
+    static const char scratch[] = " local t1,t2,t3,t4";
     emitter->routine = routine;
     emitter->counted_loops = 0;
-    tw_basic_put(emitter, " local t1,t2,t3,t4");
+    emitter->uses_scratch = false;
+    size_t start = emitter->program->lua.length;
+    tw_basic_put(emitter, "%s", scratch);
     const tw_stmt *first = routine->body.first;
     for (const tw_stmt *later = first ? first->next : NULL; later; later = later->next) {
         if (later->kind == STMT_LABEL && later->label->is_entry) {
@@ -162,6 +165,10 @@ static void emit_body(tw_emitter *emitter, tw_routine *routine) {
         }
     }
     tw_basic_emit_block(emitter, &routine->body);
+    // Declaring them would cost a small function a good part of its time.
+    if (!emitter->uses_scratch) {
+        memset(emitter->program->lua.data + start, ' ', strlen(scratch));
+    }
 }
 
 static void emit_function(tw_emitter *emitter, tw_routine *function) {

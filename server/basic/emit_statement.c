@@ -37,6 +37,7 @@ static bool pin_target(tw_emitter *emitter, tw_expr *target) {
     if (!has_call) {
         return false;
     }
+    emitter->uses_scratch = true;
     tw_basic_put(emitter, "t3=");
     tw_basic_emit_plain(emitter, target->left);
     target->left->lua = "t3";
@@ -137,6 +138,7 @@ static void emit_statement(tw_emitter *emitter, tw_stmt *statement) {
         emit_branches(emitter, statement);
         break;
     case STMT_SELECT:
+        emitter->uses_scratch = true;
         tw_basic_put(emitter, "t1=");
         tw_basic_emit_value(emitter, statement->value);
         emit_branches(emitter, statement);

@@ -7,6 +7,7 @@ static const char *kind_name(const tw_type *type) {
     static const char *const names[TYPE_RECORD] = {
         [TYPE_INTEGER] = "integer", [TYPE_FLOAT] = "float",   [TYPE_CONDITION] = "boolean",
         [TYPE_BOOLEAN] = "boolean", [TYPE_STRING] = "string", [TYPE_TASK] = "task",
+        [TYPE_NUMBER] = "number",
     };
     return names[type->kind] ? names[type->kind] : "any";
 }
@@ -109,11 +110,7 @@ static void emit_command_call(tw_emitter *emitter, const tw_expr *call) {
     tw_basic_put(emitter, ")");
 }
 
-void tw_basic_emit_plain(tw_emitter *emitter, const tw_expr *expression) {
-    if (expression->lua) {
-        tw_basic_put(emitter, "%s", expression->lua);
-        return;
-    }
+static void emit_node(tw_emitter *emitter, const tw_expr *expression) {
     switch (expression->kind) {
     case EXPR_INTEGER:
         emit_integer(emitter, expression->integer);
@@ -158,6 +155,23 @@ void tw_basic_emit_plain(tw_emitter *emitter, const tw_expr *expression) {
         break;
     default:
         tw_basic_put(emitter, "R.NULL");
+    }
+}
+
+// Constants, and chains of operators that become calls, nest deeper than the parser saw.
+void tw_basic_emit_plain(tw_emitter *emitter, const tw_expr *expression) {
+    if (expression->lua) {
+        tw_basic_put(emitter, "%s", expression->lua);
+    } else if (emitter->expression_depth > MAX_EXPRESSION_DEPTH && expression->height > 0) {
+        tw_basic_report(emitter->compiler, expression->place,
+                        "this expression is nested too deeply: the limit is %d",
+                        MAX_EXPRESSION_DEPTH);
+        emitter->compiler->has_halted = true;
+    } else {
+        int levels = expression->kind != EXPR_NAME;
+        emitter->expression_depth += levels;
+        emit_node(emitter, expression);
+        emitter->expression_depth -= levels;
     }
 }
 

@@ -3,7 +3,7 @@
 //     R        the run-time library           T      the descriptions of records and arrays
 //     v1, ...  the most used shared variables, functions and subroutines; the rest are in V
 //     a1, ...  the most used variables of a function's call; the rest are in L
-//     t1..t4   scratch, in every routine      c1     a loop's counter
+//     t1..t4   scratch, for one statement     c1     a loop's counter
 //
 // Lua allows a function 200 locals and 255 upvalues, hence V and L. No other local is declared in
 // the middle of a block, so a goto never jumps into the scope of one.
@@ -25,6 +25,8 @@ typedef struct {
     tw_basic_program *program;
     size_t origin_capacity;
     tw_routine *routine;
+    bool uses_scratch;
+    int expression_depth;
     int try_depth;
     tw_try_exit **try_exits;
     int catch_depth;
@@ -69,6 +71,9 @@ void tw_basic_emit_preparation(tw_emitter *emitter, tw_expr *value);
 // emit_statement.c
 void tw_basic_emit_block(tw_emitter *emitter, const tw_block *block);
 void tw_basic_emit_declaration(tw_emitter *emitter, const tw_stmt *statement);
+
+// counted_loop.c: whether Lua's own `for` can run a FOR loop.
+bool tw_basic_is_plain_count(tw_stmt *loop);
 
 // emit_flow.c
 void tw_basic_emit_loop(tw_emitter *emitter, tw_stmt *loop);

@@ -3,6 +3,9 @@
 #include "base/alloc.h"
 #include "base/text.h"
 
+// Code that is copied from a web page is often indented with these.
+#define NO_BREAK_SPACE "\xC2\xA0"
+
 typedef struct {
     tw_compiler *compiler;
     const char *text; // a NUL follows it, so one byte past any other may be read
@@ -286,6 +289,8 @@ static void read_token(lexer *lex) {
     const char *byte = here(lex);
     if (byte[0] == ' ' || byte[0] == '\t' || byte[0] == '\f' || looking_at(lex, "\r\n")) {
         advance(lex);
+    } else if (looking_at(lex, NO_BREAK_SPACE)) {
+        lex->at.offset += (int)strlen(NO_BREAK_SPACE);
     } else if (at_line_end(lex)) {
         tw_place end = lex->at;
         end.offset -= end.offset > 0 && byte[0] == '\n' && byte[-1] == '\r';

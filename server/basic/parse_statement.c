@@ -56,6 +56,23 @@ static void parse_option(tw_parser *parser) {
                     "EXPLICIT or PORTABLE");
 }
 
+// UNDIM a[] is a.length = -1.
+static void parse_undim(tw_parser *parser, tw_tail *tail) {
+    tw_compiler *compiler = parser->compiler;
+    tw_stmt *statement = begin(parser, tail, STMT_ASSIGN);
+    tw_place place = parser->token->place;
+    statement->target = tw_basic_new_expression(compiler, EXPR_MEMBER, place);
+    statement->target->text = "length";
+    statement->target->left = tw_basic_new_expression(compiler, EXPR_NAME, place);
+    statement->target->left->text = take(parser)->text;
+    statement->value = tw_basic_new_expression(compiler, EXPR_INTEGER, place);
+    statement->value->integer = -1;
+    if (accept(parser, TOKEN_OPEN_SQUARE)) {
+        accept(parser, TOKEN_INTEGER);
+        tw_basic_expect(parser, at(parser, TOKEN_CLOSE_SQUARE), "]");
+    }
+}
+
 static void parse_assignment_or_call(tw_parser *parser, tw_tail *tail) {
     const tw_token *start = parser->token;
     tw_expr *target = tw_basic_parse_target(parser);
@@ -85,6 +102,8 @@ static void parse_named(tw_parser *parser, tw_tail *tail) {
         begin(parser, tail, STMT_LABEL)->name = name;
     } else if (next == TOKEN_NAME && at_word(parser, "OPTION")) {
         parse_option(parser);
+    } else if (next == TOKEN_NAME && at_word(parser, "UNDIM")) {
+        parse_undim(parser, tail);
     } else {
         parse_assignment_or_call(parser, tail);
     }

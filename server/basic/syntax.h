@@ -40,8 +40,9 @@ typedef enum {
     TYPE_STRING,
     TYPE_TASK,
     TYPE_NULL,
-    TYPE_ANY,   // checked where it is used
-    TYPE_LOOSE, // the same, for a variable of no stated type that is given a task handle
+    TYPE_ANY,    // checked where it is used
+    TYPE_LOOSE,  // the same, for a variable of no stated type that is given a task handle
+    TYPE_NUMBER, // only ever wanted: an integer or a float, whichever the value is
     TYPE_RECORD,
     TYPE_ARRAY,
 } tw_type_kind;

@@ -7,7 +7,7 @@ void tw_basic_init_types(tw_compiler *compiler) {
         [TYPE_UNKNOWN] = "a value", [TYPE_NONE] = "nothing",        [TYPE_INTEGER] = "an integer",
         [TYPE_FLOAT] = "a float",   [TYPE_CONDITION] = "a boolean", [TYPE_BOOLEAN] = "a boolean",
         [TYPE_STRING] = "a string", [TYPE_TASK] = "a task handle",  [TYPE_NULL] = "NULL",
-        [TYPE_ANY] = "a value",     [TYPE_LOOSE] = "a value",
+        [TYPE_ANY] = "a value",     [TYPE_LOOSE] = "a value",       [TYPE_NUMBER] = "a number",
     };
     static const struct {
         const char *name;

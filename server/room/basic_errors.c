@@ -40,6 +40,8 @@ static void reword(problem *found) {
     } else if (starts_with(text, "stack overflow") || starts_with(text, "C stack overflow") ||
                starts_with(text, "error in error handling")) {
         found->message = "stack overflow: calls are nested too deeply";
+    } else if (starts_with(text, "'for' step is zero")) {
+        found->message = "STEP cannot be 0";
     } else if (starts_with(text, "json.decode: ")) {
         found->message = strchr(text, ' ') + 1;
     }

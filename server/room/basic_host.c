@@ -136,6 +136,11 @@ static const tw_controls *controls_at(const tw_room *room, size_t index, const c
     return !id || strcmp(player->id, id) == 0 ? &player->controls : NULL;
 }
 
+// A main loop wakes before the tick's joins, so it sees what a player did on joining a tick later.
+static int64_t tick_seen(const tw_room *room, const tw_player *player, int64_t tick) {
+    return tick + (tick == player->joined_on && room->delivered_on != room->tick);
+}
+
 // button(key or nil for the pointer, player id or nil for any) -> down, pressed, released
 static int host_button(lua_State *L) {
     const tw_room *room = ((tw_script *)tw_api_context(L))->room;
@@ -149,8 +154,11 @@ static int host_button(lua_State *L) {
         if (controls) {
             tw_button button = key ? tw_controls_key(controls, key) : controls->pointer;
             is_down |= button.is_down;
-            was_pressed |= tw_button_was_pressed(button, room->tick);
-            was_released |= room->tick > 0 && button.released_on == room->tick;
+            const tw_player *player = room->players[i];
+            was_pressed |=
+                button.pressed_on > 0 && tick_seen(room, player, button.pressed_on) == room->tick;
+            was_released |=
+                button.released_on > 0 && tick_seen(room, player, button.released_on) == room->tick;
         }
     }
     lua_pushboolean(L, is_down);

@@ -47,6 +47,9 @@ bool tw_basic_load(tw_script *script, tw_error *error) {
         lua_pop(L, 2);
         return false;
     }
+    // The chunk uses no global, and would fail at once if a name were left undeclared.
+    lua_pushnil(L);
+    lua_setupvalue(L, -2, 1);
     lua_pushcclosure(L, run_top_level, 2);
     return true;
 }

@@ -183,11 +183,6 @@ function R.within(counter, limit, step)
   return counter >= limit
 end
 
--- The value that a FOR loop leaves in its counter.
-function R.past(counter, limit, step)
-  return R.within(counter, limit, step) and counter + ((limit - counter) // step + 1) * step or counter
-end
-
 -- Errors -----------------------------------------------------------------------------------------
 
 function R.throw(value)
@@ -232,8 +227,8 @@ local line_is_open_on
 local function draw(value)
   if me then fail("a bot has no screen to print on") end
   local text = text_of(value)
-  local lines = line_is_open_on == room.tick and state.display and state.display.text
-  if lines and #lines > 0 then
+  local lines = line_is_open_on == room.tick and type(state.display) == "table" and state.display.text
+  if type(lines) == "table" and type(lines[#lines]) == "string" then
     lines[#lines] = lines[#lines] .. text
   else
     draw_text(text)

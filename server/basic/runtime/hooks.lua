@@ -38,7 +38,14 @@ local game_connectors = {
   onCollisionEnter = on_collision("collision_enter"),
   onCollisionExit = on_collision("collision_exit"),
   onJoin = on_player("join"),
-  onLeave = on_player("leave"),
+  -- Its seat is free already, but the hook will want to know which that was.
+  onLeave = function(hook)
+    on("leave", function(player)
+      R.leaver = { player = player, tick = room.tick }
+      hook(player.id)
+      R.leaver = nil
+    end)
+  end,
   onDisconnect = on_player("disconnect"),
   onReconnect = on_player("reconnect"),
   onInput = function(hook)

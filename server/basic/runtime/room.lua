@@ -37,7 +37,8 @@ function R.PlayerId(seat)
 end
 
 local function field_of(id, field)
-  local player = room.player(id)
+  local leaver = R.leaver and R.leaver.tick == room.tick and R.leaver.player
+  local player = leaver and leaver.id == id and leaver or room.player(id)
   return player and player[field]
 end
 

@@ -34,9 +34,9 @@ function Pool:add(id, item)
     id = not self.items[self.next_id] and self.next_id
     self.next_id = self.next_id + 1
   end
-  if id < 0 then R.fail("the id of a %s cannot be %d", self.kind, id) end
+  if id < 0 then R.fail("an id cannot be negative, as %d is", id) end
   if self.items[id] then
-    scene.complain("there is already a %s %d", self.kind, id)
+    scene.complain("%s %d exists already", self.kind, id)
     self:remove(id)
   end
   item.id, self.items[id] = id, item
@@ -69,8 +69,8 @@ end
 
 -- A table of the display other than its sprites.
 function scene.part(key)
-  state.display = state.display or {}
-  state.display[key] = state.display[key] or {}
+  if type(state.display) ~= "table" then state.display = {} end
+  if type(state.display[key]) ~= "table" then state.display[key] = {} end
   return state.display[key]
 end
 

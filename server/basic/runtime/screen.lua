@@ -4,9 +4,9 @@ local R, host = ...
 R.use("scene")
 local scene = R.scene
 
-local function from_display(part, key)
-  local values = state.display and state.display[part]
-  return values and values[key]
+local function window_size(side)
+  local window = type(state.display) == "table" and state.display.window
+  return R.to_integer(type(window) == "table" and window[side] or host[side])
 end
 
 function R.SetVirtualResolution(width, height)
@@ -15,8 +15,8 @@ function R.SetVirtualResolution(width, height)
   window.width, window.height = width, height
 end
 
-function R.GetVirtualWidth() return R.to_integer(from_display("window", "width") or host.width) end
-function R.GetVirtualHeight() return R.to_integer(from_display("window", "height") or host.height) end
+function R.GetVirtualWidth() return window_size("width") end
+function R.GetVirtualHeight() return window_size("height") end
 function R.GetScreenBoundsLeft() return 0.0 end
 function R.GetScreenBoundsTop() return 0.0 end
 function R.GetScreenBoundsRight() return R.GetVirtualWidth() + 0.0 end
@@ -51,8 +51,7 @@ function R.SetViewOffset(x, y)
 end
 
 function R.SetViewZoom(factor)
-  if not (factor > 0) then R.fail("the zoom must be above 0") end -- luacheck: ignore 581
-  zoom = factor
+  zoom = factor > 0 and factor or R.fail("the zoom must be above 0")
   aim_camera()
 end
 

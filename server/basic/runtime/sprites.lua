@@ -204,6 +204,10 @@ local function advance(item)
   show_frame(item, item.first + direction * (item.is_playing and steps % count or count - 1))
 end
 
+local function usable_rate(fps)
+  return fps > 0 and math.min(fps, 1e6) or 0
+end
+
 local playing, animator = {}, nil
 
 -- The handler exists only while something plays, so that a still room costs nothing.
@@ -251,14 +255,14 @@ add("Set%sFrame", function(item, frame)
 end)
 add("Play%s", function(item, fps, loops, first, last)
   if item.frame_count == 0 then return end
-  item.fps, item.loops = math.max(fps or 10, 0), loops ~= 0
+  item.fps, item.loops = usable_rate(fps or 10), loops ~= 0
   item.first = R.Clamp(first or 1, 1, item.frame_count)
   item.last = last and last > 0 and math.min(last, item.frame_count) or item.frame_count
   show_frame(item, item.first)
   resume(item)
 end)
 add("Set%sSpeed", function(item, fps)
-  item.fps = item.fps and math.max(fps, 0)
+  item.fps = item.fps and usable_rate(fps)
   restart_clock(item)
 end)
 add("Stop%s", function(item) item.is_playing = false end)

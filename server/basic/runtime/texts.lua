@@ -50,6 +50,7 @@ end
 add("Set%sString", setter("text"))
 add("Set%sSize", setter("size"))
 add("Set%sAlignment", function(item, side) setter("side")(item, R.Clamp(side, 0, 2)) end)
+add("Set%sBold", function(item, is_bold) item.shown.bold = is_bold ~= 0 or nil end)
 add("Get%sString", function(item) return item.text end)
 add("Get%sSize", function(item) return item.size end)
 add("Get%sTotalWidth", function(item) return item.shown.w end)

@@ -4,7 +4,7 @@ SetImmersiveMode(1) : SetScissor(0, 0, 0, 0) : SetBorderColor(0, 0, 0) : SetVSyn
 SetAntialiasMode(1) : EnableClearColor(1) : ClearScreen() : Render() : SetSortTextures(1)
 SetGenerateMipmaps(0) : SetDefaultMinFilter(0) : SetDefaultMagFilter(0) : SetDefaultWrapU(0)
 SetDefaultWrapV(0) : SetImageMinFilter(1, 0) : SetImageMagFilter(1, 0) : SetSpriteSnap(1, 1)
-SetSpriteTransparency(1, 1) : UseNewDefaultFonts(1) : SetTextBold(1, 1) : SetPrintSize(20)
+SetSpriteTransparency(1, 1) : UseNewDefaultFonts(1) : SetPrintSize(20)
 SetPrintColor(0, 0, 0) : SetPrintSpacing(1) : SetRawMouseVisible(0) : SetSoundSystemVolume(50)
 SetJoystickScreenPosition(0, 0, 64) : SetMusicSystemVolume(50) : SetMusicSystemVolumeOGG(50)
 SetMusicVolumeOGG(1, Loud())  ' expect 0: arguments are still worked out

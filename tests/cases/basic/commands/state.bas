@@ -12,6 +12,8 @@ SetState("trail.1", GetState("hero.at"))
 SetState("trail.1.y", 2)
 SetState("won", TRUE)
 SetState("count", GetState("count") + GetOption("mode.laps"))
+Console(JsonText(Max(0, GetState("count"))) + " " + JsonText(Abs(GetState("hero.at.x"))))  ' expect 0: 3 1.5
+Console(Clamp(GetState("none"), 1, 2) / 2 + Min(GetState("count"), 5.0) / 2)  ' expect 0: 1.5
 SetState("gone.soon", 1)
 SetState("gone.soon", NULL)
 SetState("never.made", NULL)

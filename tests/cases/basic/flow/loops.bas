@@ -29,6 +29,10 @@ FOR i = 0 TO shots.length
   IF shots[i] = 0 THEN shots.remove(i) : DEC i
 NEXT
 Console(shots.toJSON())                     ' expect 0: [1,2]
+FOR i = 0 TO shots.length : INC seen : shots.length = 0 : NEXT
+FOR i = 0 TO shots.length : INC seen : DIM shots[1] : NEXT
+FOR i = 0 TO shots[0] : INC seen : shots[0] = 0 : NEXT
+Console(seen)                               ' expect 0: 4
 TRY
   FOR i = 0 TO 9 : shots[i] = 0 : NEXT
 CATCH

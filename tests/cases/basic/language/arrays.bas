@@ -44,7 +44,8 @@ TRY
 CATCH e$
   Console(e$)                               ' expect 0: index 3 is out of range: the array has 0 to 2
 ENDTRY
-Console(rows[2, 0])                         ' fault 0: arrays.bas:47: index 0 is out of range: the array is empty
+UNDIM rows[]
+Console(rows[2, 0])                         ' fault 0: arrays.bas:48: index 2 is out of range: the array is empty
 
 FUNCTION ByValue(items AS INTEGER[])
   items.insert(3)

@@ -11,7 +11,7 @@ REMEND
 Console("it's // not a comment, and ""this"" is quoted \n")  ' expect 0: it's // not a comment, and "this" is quoted \n
 Console(0xFF + %101 + 007)                  ' expect 0: 267
 Console(Str(.5 + 1e2 + 25E-2))              ' expect 0: 100.75
-remaining = 2 : Score = 3
+  remaining = 2 : Score = 3
 Console(REMAINING * sCORE)                  ' expect 0: 6
 a = 1 : a# = 2.5 : a$ = "three"
 Console(Str(a) + Str(a#) + a$)              ' expect 0: 12.5three

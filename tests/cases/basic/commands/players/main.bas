@@ -26,7 +26,7 @@ FUNCTION onReconnect(player$)
 ENDFUNCTION
 
 FUNCTION onLeave(player$)
-  Console(player$ + " left [" + PlayerId(1) + "]")
+  Console(PlayerName(player$) + " left [" + PlayerId(1) + "] " + Str(PlayerSeat(player$)) + Str(PlayerConnected(player$)))
   Finish("{""winner"": ""bot1""}")
 ENDFUNCTION
 ' expect 1: Ann 1/1 0
@@ -38,5 +38,5 @@ ENDFUNCTION
 ' expect 3: connected 0
 ' expect 4: connected 1
 ' expect 5: ann quit null ace
-' expect 5: ann left []
+' expect 5: Ann left [] 10
 ' end 5: finished

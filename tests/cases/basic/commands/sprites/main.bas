@@ -60,7 +60,7 @@ SetSpriteDepth(1, 100) : SetSpriteFlip(1, 1, 0) : FixSpriteToScreen(1, 1) : SetS
 SetErrorMode(1)
 SetSpriteX(99, GetImageWidth(LoadImage("missing.png")))
 SetErrorMode(2)
-CreateSprite(1, 0)                          ' fault 26: there is already a sprite 1
+CreateSprite(1, 0)                          ' fault 26: sprite 1 exists already
 ' end 26: idle
 ' state: {"display": {"sprites": {"main.bas:1": {"shape": "rect", "x": -5, "y": 20, "w": 40, "h": 10, "rotation": 90, "tint": "#00ff00", "alpha": 0.2, "layer": -90, "flip_x": true, "fixed": true, "visible": false}}}}
 
