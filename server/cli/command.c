@@ -198,7 +198,7 @@ static void print_help(const tw_command *command) {
         const tw_flag *flag = &command->flags[i];
         const char *form = flag->kind == TW_FLAG_CHOICE ? "%s[=%s]" : "%s %s";
         char *usage = tw_format(form, flag->name, flag->value ? flag->value : "");
-        printf("  --%-24s %s", usage, flag->help);
+        printf("  --%-28s %s", usage, flag->help);
         printf(flag->fallback ? " (default: %s)\n" : "\n", flag->fallback);
         free(usage);
     }

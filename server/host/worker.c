@@ -62,7 +62,8 @@ static void on_stop(void *context) {
 
 tw_worker *tw_worker_start(tw_host *host, tw_error *error) {
     // Lua's C calls nest deeply, whatever the system's default is.
-    const uv_thread_options_t options = {.flags = UV_THREAD_HAS_STACK_SIZE, .stack_size = 16 << 20};
+    const uv_thread_options_t options = {.flags = UV_THREAD_HAS_STACK_SIZE,
+                                         .stack_size = TW_ROOM_STACK_BYTES};
     tw_worker *worker = tw_alloc(sizeof *worker);
     worker->host = host;
     tw_list_init(&worker->matches);

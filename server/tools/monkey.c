@@ -15,6 +15,7 @@ struct tw_monkey {
     const tw_settings *settings;
     tw_chance chance;
     tw_literals literals;
+    tw_literals *own_literals; // for each input
     json_t *input_names;
     size_t *weights; // for each action
     size_t total_weight;
@@ -46,14 +47,17 @@ tw_monkey *tw_monkey_new(const tw_driver *driver, uint64_t seed) {
     static const double pauses[] = {0, 0, 0.05, 0.25, 1, 5};
     tw_monkey *monkey = tw_alloc(sizeof *monkey);
     const tw_settings *settings = tw_driver_settings(driver);
+    json_t *files = tw_room_files(tw_driver_room(driver));
     *monkey = (tw_monkey){.driver = driver,
                           .settings = settings,
                           .chance = {seed},
-                          .literals = tw_literals_find(tw_room_files(tw_driver_room(driver))),
+                          .literals = tw_literals_find(files, NULL),
                           .input_names = json_array()};
     const char *name;
     json_t *schema;
+    monkey->own_literals = tw_alloc(json_object_size(settings->inputs) * sizeof(tw_literals));
     json_object_foreach (settings->inputs, name, schema) {
+        monkey->own_literals[json_array_size(monkey->input_names)] = tw_literals_find(files, name);
         json_array_append_new(monkey->input_names, json_string(name));
     }
     tw_chance *chance = &monkey->chance;
@@ -70,6 +74,10 @@ tw_monkey *tw_monkey_new(const tw_driver *driver, uint64_t seed) {
 
 void tw_monkey_free(tw_monkey *monkey) {
     tw_literals_free(&monkey->literals);
+    for (size_t i = 0; i < json_array_size(monkey->input_names); i++) {
+        tw_literals_free(&monkey->own_literals[i]);
+    }
+    free(monkey->own_literals);
     json_decref(monkey->input_names);
     free(monkey->weights);
     free(monkey);
@@ -105,9 +113,12 @@ static void send_input(tw_monkey *monkey, size_t action, tw_records *records) {
         data =
             json_pack("{s:I,s:I,s:b}", "x", x, "y", coordinate(monkey, "height"), "down", is_down);
     } else {
-        name = json_string_value(json_array_get(monkey->input_names, action - BUILT_IN_ACTIONS));
-        data = tw_sample(json_object_get(monkey->settings->inputs, name), &monkey->literals,
-                         &monkey->chance);
+        size_t input = action - BUILT_IN_ACTIONS;
+        const tw_literals *literals =
+            tw_chance_one_in(&monkey->chance, 3) ? &monkey->literals : &monkey->own_literals[input];
+        name = json_string_value(json_array_get(monkey->input_names, input));
+        data =
+            tw_sample(json_object_get(monkey->settings->inputs, name), literals, &monkey->chance);
     }
     tw_error unused;
     if (tw_settings_check_input(monkey->settings, name, data, &unused)) {

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/file_entry.h"
 
+enum { LONGEST_HANDLER = 600, LITERAL_TRIES = 8 };
 enum { LONGEST_LITERAL = 40, MOST_LITERALS = 1000, USUAL_LENGTH = 4, LONGEST_SAMPLE = 256 };
 
 static void add_once(json_t *list, json_t *value) {
@@ -53,16 +54,37 @@ static void scan(const char *text, tw_literals *literals) {
     }
 }
 
-tw_literals tw_literals_find(json_t *files) {
-    tw_literals literals = {json_pack("[s,s,s,s]", "", "a", "__proto__", "\u00e9\U0001F600"),
-                            json_pack("[f,f]", 0.0, 1.0), json_array()};
+static void scan_handlers(const char *text, const char *input, tw_literals *literals) {
+    for (const char *at = text; *input && (at = strstr(at, input));) {
+        bool is_quoted = at > text && strchr("\"'", at[-1]) && at[strlen(input)] == at[-1];
+        at += strlen(input);
+        if (is_quoted) {
+            const char *next = strstr(at, "on_input");
+            ptrdiff_t length =
+                next && next - at < LONGEST_HANDLER ? next - at - 1 : LONGEST_HANDLER;
+            char *handler = tw_format("%.*s", (int)length, at + 1);
+            scan(handler, literals);
+            free(handler);
+        }
+    }
+}
+
+tw_literals tw_literals_find(json_t *files, const char *input) {
+    tw_literals literals = {json_pack("[s]", ""), json_pack("[f]", 0.0), json_array()};
     const char *path;
     json_t *entry;
     json_object_foreach (files, path, entry) {
         tw_buffer text = {0};
         tw_file_entry_text(entry, &text);
-        scan(tw_buffer_text(&text), &literals);
+        if (input) {
+            scan_handlers(tw_buffer_text(&text), input, &literals);
+        } else {
+            scan(tw_buffer_text(&text), &literals);
+        }
         tw_buffer_free(&text);
+    }
+    if (!input) {
+        add_once(literals.strings, json_string("\u00e9\U0001F600"));
     }
     if (json_array_size(literals.keys) == 0) {
         json_decref(literals.keys);
@@ -98,12 +120,16 @@ static json_t *sample_number(const json_t *schema, bool is_whole, const tw_liter
     size_t way = tw_chance_below(chance, 8);
     if (way == 0) {
         number = tw_chance_one_in(chance, 2) ? from : to;
-    } else if (way <= 3) {
+    }
+    for (int tries = 0; way > 0 && way <= 4 && tries < LITERAL_TRIES; tries++) {
         // A literal, or what lies just past it.
         double literal = json_real_value(tw_sample_item(literals->numbers, chance)) +
-                         (way == 3 ? (double)tw_chance_below(chance, 3) - 1 : 0);
+                         (way == 4 ? (double)tw_chance_below(chance, 3) - 1 : 0);
         literal = tw_chance_one_in(chance, 4) ? -literal : literal;
-        number = literal >= least && literal <= most ? literal : number;
+        if (literal >= least && literal <= most) {
+            number = literal;
+            break;
+        }
     }
     number = is_whole ? fmax(ceil(least), fmin(floor(most), floor(number))) : number;
     bool is_integer = number == floor(number) && fabs(number) <= 0x1p53;
@@ -184,7 +210,7 @@ static const char *choose_type(const json_t *schema, tw_chance *chance) {
 json_t *tw_sample(json_t *schema, const tw_literals *literals, tw_chance *chance) {
     const json_t *choices = json_object_get(schema, "enum");
     if (choices) {
-        return json_incref(tw_sample_item(choices, chance));
+        return json_deep_copy(tw_sample_item(choices, chance)); // other threads share the schema
     }
     const char *type = choose_type(schema, chance);
     if (strcmp(type, "integer") == 0 || strcmp(type, "number") == 0) {

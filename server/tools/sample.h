@@ -13,8 +13,9 @@ typedef struct {
     json_t *keys; // codes: those that the sources name, or some common ones
 } tw_literals;
 
-// `files` maps paths to entries (base/file_entry.h).
-tw_literals tw_literals_find(json_t *files);
+// `files` maps paths to entries (base/file_entry.h). With the name of an input, only what follows
+// that name is read: most likely its handler.
+tw_literals tw_literals_find(json_t *files, const char *input);
 void tw_literals_free(tw_literals *literals);
 
 // A new reference. It fits unless the schema contradicts itself.
