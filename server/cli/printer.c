@@ -143,3 +143,10 @@ int tw_print_end(const tw_driver *driver, tw_end_reason reason, bool as_json) {
     bool failed = tw_room_faults(tw_driver_room(driver)) > 0 || tw_end_is_abort(reason);
     return failed ? TW_EXIT_FAILED : TW_EXIT_FINE;
 }
+
+void tw_print_listening(const char *address, int port) {
+    bool is_ipv6 = strchr(address, ':') != NULL;
+    printf(is_ipv6 ? "listening on http://[%s]:%d\n" : "listening on http://%s:%d\n", address,
+           port);
+    fflush(stdout);
+}

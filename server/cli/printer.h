@@ -20,3 +20,6 @@ void tw_print_line(tw_buffer *line, FILE *to);
 
 // A message on standard error, kept to one line.
 __attribute__((format(printf, 1, 2))) void tw_print_warning(const char *format, ...);
+
+// The line that says that a server is ready.
+void tw_print_listening(const char *address, int port);

@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "cli/command.h"
+#include "cli/printer.h"
 #include "host/host.h"
 #include "host/secret.h"
 
@@ -127,10 +128,7 @@ static void announce(const tw_host_config *config, int port, const char *made_to
     if (getenv("TICKWORK_JWT_SECRET") && !config->jwt_secret) {
         fprintf(stderr, "warning: TICKWORK_JWT_SECRET is empty, so anyone may join\n");
     }
-    bool is_ipv6 = strchr(config->address, ':') != NULL;
-    printf(is_ipv6 ? "listening on http://[%s]:%d\n" : "listening on http://%s:%d\n",
-           config->address, port);
-    fflush(stdout);
+    tw_print_listening(config->address, port);
 }
 
 static int serve(const void *given, tw_words operands) {

@@ -9,6 +9,7 @@
 #include "base/file_entry.h"
 #include "host/catalog.h"
 #include "host/routes.h"
+#include "host/viewer.h"
 
 static const struct {
     const char *extension;
@@ -90,19 +91,27 @@ static void send_file(tw_exchange *exchange, int descriptor, const struct stat *
     free(tag);
 }
 
-void tw_get_asset(const tw_request *request) {
-    tw_error error;
-    tw_catalog_entry *entry = tw_catalog_find(request->host->catalog, request->parts[0], &error);
-    char *path = entry ? resolve(tw_game_folder(entry->game), request->parts[1]) : NULL;
+void tw_answer_asset(tw_exchange *exchange, const tw_game *game, const char *asset) {
+    char *path = resolve(tw_game_folder(game), asset);
     int descriptor = path ? open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC) : -1;
     struct stat status;
     if (descriptor >= 0 && fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
-        send_file(request->exchange, descriptor, &status, type_of(path));
+        send_file(exchange, descriptor, &status, type_of(path));
     } else {
         if (descriptor >= 0) {
             close(descriptor);
         }
-        tw_answer_error(request->exchange, 404, entry ? "there is no such asset" : error.message);
+        tw_answer_error(exchange, 404, "there is no such asset");
     }
     free(path);
+}
+
+void tw_get_asset(const tw_request *request) {
+    tw_error error;
+    tw_catalog_entry *entry = tw_catalog_find(request->host->catalog, request->parts[0], &error);
+    if (entry) {
+        tw_answer_asset(request->exchange, entry->game, request->parts[1]);
+    } else {
+        tw_answer_error(request->exchange, 404, error.message);
+    }
 }

@@ -3,13 +3,6 @@
 #include "host/lobby.h"
 #include "host/routes.h"
 
-void tw_get_home(const tw_request *request) {
-    tw_exchange_answer_text(request->exchange, 200,
-                            "This is a Tickwork server.\n\n"
-                            "Open a WebSocket at /ws and send {\"type\":\"join\",\"game\":NAME}.\n"
-                            "/api/games lists the games, and /api/rooms the open rooms.\n");
-}
-
 void tw_get_socket(const tw_request *request) {
     tw_lobby_accept(request->host, request->exchange, request->is_admin);
 }

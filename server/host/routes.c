@@ -17,7 +17,10 @@ typedef struct {
 } route;
 
 static const route routes[] = {
-    {"GET", "/", PUBLIC, tw_get_home, NULL},
+    {"GET", "/", PUBLIC, tw_get_viewer, NULL},
+    {"GET", "/tickwork.js", PUBLIC, tw_get_viewer, NULL},
+    {"GET", "/client/tickwork.js", PUBLIC, tw_get_viewer, NULL},
+    {"GET", "/viewer/*", PUBLIC, tw_get_viewer, NULL},
     {"GET", "/ws", PUBLIC, tw_get_socket, NULL},
     {"GET", "/games/*/assets/**", PUBLIC, tw_get_asset, NULL},
     {"GET", "/healthz", PUBLIC, tw_get_health, NULL},

@@ -26,13 +26,15 @@ void tw_answer_value(tw_exchange *exchange, json_t *value);
 void tw_answer_error(tw_exchange *exchange, int status, const char *text);
 
 // pages.c
-void tw_get_home(const tw_request *request);
 void tw_get_socket(const tw_request *request);
 void tw_get_health(const tw_request *request);
 void tw_get_readiness(const tw_request *request);
 void tw_get_metrics(const tw_request *request);
 void tw_get_games(const tw_request *request);
 void tw_post_drain(const tw_request *request);
+
+// viewer.c
+void tw_get_viewer(const tw_request *request);
 
 // assets.c
 void tw_get_asset(const tw_request *request);

@@ -24,7 +24,7 @@ enum { STATE, PRIVATES, SCOPES, PARTS };
 
 static const char *const part_names[PARTS] = {"state", "private", "scopes"};
 
-static bool capture_all(tw_room *room, tw_snapshot parts[PARTS]) {
+bool tw_room_capture(tw_room *room, tw_snapshot parts[TW_ROOM_PARTS]) {
     const int references[PARTS] = {room->state, room->privates, room->scopes};
     bool fitted = true;
     for (int part = 0; part < PARTS; part++) {
@@ -35,7 +35,7 @@ static bool capture_all(tw_room *room, tw_snapshot parts[PARTS]) {
 
 bool tw_room_hash(tw_room *room, char hash[TW_HASH_SIZE]) {
     tw_snapshot parts[PARTS] = {{0}};
-    bool fitted = capture_all(room, parts);
+    bool fitted = tw_room_capture(room, parts);
     snprintf(hash, TW_HASH_SIZE, "%016" PRIx64, tw_snapshot_hash(parts, PARTS));
     for (int part = 0; part < PARTS; part++) {
         tw_snapshot_free(&parts[part]);
@@ -45,7 +45,7 @@ bool tw_room_hash(tw_room *room, char hash[TW_HASH_SIZE]) {
 
 bool tw_room_write_all(tw_room *room, tw_buffer *out) {
     tw_snapshot parts[PARTS] = {{0}};
-    bool fitted = capture_all(room, parts);
+    bool fitted = tw_room_capture(room, parts);
     for (int part = 0; part < PARTS; part++) {
         tw_buffer_printf(out, "%c\"%s\":", part == 0 ? '{' : ',', part_names[part]);
         tw_snapshot_write(&parts[part], out);

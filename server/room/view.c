@@ -201,6 +201,20 @@ void tw_room_write_view(tw_room *room, const char *player, tw_buffer *out) {
     tw_buffer_add_text(out, out->length == start ? "{}}" : "}}");
 }
 
+void tw_room_write_watches(tw_room *room, tw_buffer *out) {
+    size_t start = out->length;
+    for (size_t i = 0; i < room->player_count && !tw_end_is_abort(room->end_reason); i++) {
+        write_key(out, start, room->players[i]->id);
+        size_t count = tw_scopes_find_watched(room, room->players[i]);
+        for (size_t k = 0; k < count; k++) {
+            tw_buffer_add_char(out, k == 0 ? '[' : ',');
+            tw_json_write_text(out, room->watched[k]);
+        }
+        tw_buffer_add_text(out, count == 0 ? "[]" : "]");
+    }
+    tw_buffer_add_text(out, out->length == start ? "{}" : "}");
+}
+
 // False if no patch can say it.
 static bool write_change(tw_buffer *out, size_t start, const char *key, const feed *of) {
     if (of->change == TW_PATCH_WRITTEN) {

@@ -11,6 +11,13 @@
 
 bool tw_room_hash(tw_room *room, char hash[TW_HASH_SIZE]);
 
+// Copies all that the hash covers: `state`, the privates by player, and the scopes by name.
+enum { TW_ROOM_PARTS = 3 };
+bool tw_room_capture(tw_room *room, tw_snapshot parts[TW_ROOM_PARTS]);
+
+// Appends an object that lists, for each player, the scopes that it sees now.
+void tw_room_write_watches(tw_room *room, tw_buffer *out);
+
 // Appends `state` as it is now, as JSON with exact floats.
 bool tw_room_write_state(tw_room *room, tw_buffer *out);
 

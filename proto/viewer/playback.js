@@ -1,0 +1,96 @@
+// A replay as the stage's source: a play head on a timeline, and whose view is shown.
+import { viewOf } from "./timeline.js";
+
+/** @import {Moment, View, Window} from "../client/tickwork.js" */
+/** @import {Timeline, Watcher} from "./timeline.js" */
+
+export class Playback {
+  isPlaying = false;
+  speed = 1;
+  /** In ticks, with a fraction while it plays. */
+  head = 0;
+  /** The tick that `view` shows, which follows the head. */
+  tick = -1;
+  /** @type {View} */ view = { state: {}, private: {}, scopes: {} };
+  /** @type {(output: any) => void} */ onOutput = () => {};
+  /** @type {Watcher} */ #watcher = "spectator";
+  /** @type {View | null} */ #nextView = null;
+  #moves = 0;
+  #timeline;
+  #step;
+
+  /** @param {Timeline} timeline @param {{window: Window, step: number, last_tick: number}} index */
+  constructor(timeline, { window, step, last_tick }) {
+    this.#timeline = timeline;
+    this.#step = step;
+    this.window = window;
+    this.lastTick = last_tick;
+  }
+
+  /** @param {Watcher} watcher */
+  watch(watcher) {
+    this.#watcher = watcher;
+    this.#refresh();
+  }
+
+  #refresh() {
+    const next = this.isPlaying ? this.#timeline.peek() : null;
+    this.tick = this.#timeline.tick;
+    this.view = viewOf(this.#timeline.world, this.#watcher);
+    this.#nextView = next && viewOf(next, this.#watcher);
+  }
+
+  /**
+   * Jumps, passing over what was put out before that tick.
+   * @param {number} tick
+   * @param {() => void} [onArrival] Called before the tick's own outputs.
+   */
+  jumpTo(tick, onArrival) {
+    return this.#move(tick, (arrived) => {
+      onArrival?.();
+      return arrived - 1;
+    });
+  }
+
+  /** Moves on, with all that was put out on the way. @param {number} head */
+  runTo(head) {
+    const after = this.tick;
+    return this.#move(head, () => after);
+  }
+
+  /** @param {number} head @param {(arrived: number) => number} lastHeard The tick after which outputs are told. */
+  async #move(head, lastHeard) {
+    this.head = Math.max(0, Math.min(this.lastTick, head));
+    const tick = Math.floor(this.head);
+    this.#moves++;
+    try {
+      if (!(await this.#timeline.seek(tick))) return;
+      this.#refresh();
+      for (const output of await this.#timeline.outputs(lastHeard(tick), tick)) {
+        if (this.#hears(output)) this.onOutput(output);
+      }
+    } finally {
+      this.#moves--;
+    }
+  }
+
+  /** @param {{player?: string}} output */
+  #hears({ player }) {
+    const watcher = this.#watcher;
+    return player === undefined || watcher === "everything" || (watcher !== "spectator" && watcher.player === player);
+  }
+
+  /** One frame of play. The head stands still while a segment is on its way. @param {number} seconds */
+  async advance(seconds) {
+    if (!this.isPlaying || this.#moves > 0) return;
+    this.head += (seconds * this.speed) / this.#step;
+    if (Math.floor(this.head) > this.tick) await this.runTo(this.head);
+    if (this.head >= this.lastTick) this.isPlaying = false;
+  }
+
+  /** @returns {Moment} */
+  moment() {
+    const to = (this.isPlaying && this.#nextView) || this.view;
+    return { from: this.view, to, alpha: this.head - this.tick };
+  }
+}

@@ -1,0 +1,112 @@
+// What surrounds the stage, live and in a replay: the status light, notices, the inspector and the log.
+import { displaysOf } from "../client/tickwork.js";
+import { byId, element, setText } from "./dom.js";
+import { Inspector } from "./inspector.js";
+
+/** @import {Module, View} from "../client/tickwork.js" */
+
+const MOST_LOG_LINES = 500;
+const INSPECTOR_SECONDS = 0.1;
+
+/** @param {string} state @param {string} text */
+export function showStatus(state, text) {
+  const status = byId("status");
+  status.hidden = false;
+  status.dataset.state = state;
+  setText(status, text);
+}
+
+/** @param {string} heading @param {string} text @param {HTMLElement[]} actions */
+export function showNotice(heading, text, ...actions) {
+  const buttons = element("div", { className: "actions" }, ...actions);
+  byId("notice").replaceChildren(element("h2", {}, heading), element("p", {}, text), buttons);
+  byId("notice").hidden = false;
+}
+
+/** @param {"state" | "log"} name @param {boolean} isShown */
+function showPanel(name, isShown) {
+  byId(`${name}-panel`).hidden = !isShown;
+  byId(`show-${name}`).setAttribute("aria-pressed", String(isShown));
+}
+
+/** @param {{tick?: number, level?: string, text: string, traceback?: string}} entry */
+export function addToLog({ tick, level = "info", text, traceback }) {
+  const log = byId("log");
+  const line = traceback ? `${text}\n${traceback}` : text;
+  log.append(element("li", { className: level }, element("small", {}, String(tick ?? "")), line));
+  if (log.children.length > MOST_LOG_LINES) log.firstChild.remove();
+}
+
+/** Logs what a script printed or failed at. The first fault opens the log. @param {any} entry */
+export function addScriptOutput(entry) {
+  const place = entry.line ? `${entry.file ?? entry.script}:${entry.line}: ` : "";
+  addToLog({ ...entry, text: entry.text.startsWith(place) ? entry.text : place + entry.text });
+  if (entry.level !== "error") return;
+  const faults = byId("faults");
+  if (faults.hidden) showPanel("log", true);
+  faults.hidden = false;
+  setText(faults, String(Number(faults.textContent) + 1));
+}
+
+/** @param {{tick: number, name: string, data: any}} message */
+export function addMessage({ tick, name, data }) {
+  addToLog({ tick, level: "message", text: `${name} ${JSON.stringify(data ?? null)}` });
+}
+
+export function clearLog() {
+  byId("log").replaceChildren();
+  setText(byId("faults"), "0");
+}
+
+/** Keeps the log at its end, unless the reader has scrolled up. */
+function followLog() {
+  const log = byId("log");
+  let isAtEnd = true;
+  log.onscroll = () => (isAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 40);
+  return () => isAtEnd && (log.scrollTop = log.scrollHeight);
+}
+
+/** @param {{view: View, tick: number}} source @returns {Module} */
+export function shell(source) {
+  const inspector = new Inspector(byId("inspector"));
+  const scrollLog = followLog();
+  let sinceRefresh = Infinity;
+  /** @type {View | null} */ let inspected = null;
+  /** @type {boolean | null} */ let hasStage = null;
+
+  // The inspector stands in for the stage until the game first shows something.
+  function chooseStage() {
+    const hasDisplay = displaysOf(source.view).size > 0;
+    if (hasStage || hasDisplay === hasStage) return;
+    hasStage = hasDisplay;
+    byId("stage").hidden = !hasDisplay;
+    showPanel("state", !hasDisplay);
+    if (!hasDisplay) showPanel("log", true);
+    else if (byId("faults").hidden) showPanel("log", false);
+  }
+
+  return {
+    ready() {
+      byId("room").hidden = byId("tools").hidden = false;
+      for (const name of /** @type {const} */ (["state", "log"])) {
+        byId(`show-${name}`).onclick = () => showPanel(name, byId(`${name}-panel`).hidden);
+      }
+      // After a click, the space bar must go to the game and not press the button again.
+      addEventListener("click", ({ detail, target }) => {
+        if (detail > 0 && target instanceof HTMLElement) target.closest("button")?.blur();
+      });
+      chooseStage();
+    },
+    render({ delta }) {
+      chooseStage();
+      sinceRefresh += delta;
+      if (sinceRefresh < INSPECTOR_SECONDS) return;
+      sinceRefresh = 0;
+      scrollLog();
+      if (inspected === source.view || byId("state-panel").hidden) return;
+      inspected = source.view;
+      inspector.show(inspected);
+      setText(byId("tick"), `tick ${source.tick}`);
+    },
+  };
+}

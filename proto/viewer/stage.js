@@ -1,0 +1,100 @@
+// The module that draws the game.
+import { app, sceneAt } from "../client/tickwork.js";
+import { CanvasPainter } from "./canvas_painter.js";
+import { byId, setText } from "./dom.js";
+import { Projection, windowOf } from "./geometry.js";
+import { GlPainter } from "./gl_painter.js";
+import { colourOf } from "./paint.js";
+import { shell } from "./shell.js";
+import { drawSprite, drawTextLayer } from "./sprites.js";
+
+/** @import {App, Frame, Module, Moment, Renderer, Scene, View, Window} from "../client/tickwork.js" */
+/** @import {Assets} from "./assets.js" */
+
+/** A live room or a replay. @typedef {{view: View, tick: number, window: Window, moment: () => Moment}} Source */
+
+const BACKGROUND = "#000000";
+
+export class Stage {
+  backend = "";
+  drawCalls = 0;
+  /** Between the canvas's CSS pixels and the game's window, as last drawn. @type {Projection | null} */
+  projection = null;
+  /** @type {import("./paint.js").Painter | null} */ #painter = null;
+  /** What the canvas shows. @type {unknown[]} */ #drawn = [];
+  #source;
+
+  /** @param {Source} source */
+  constructor(source) {
+    this.#source = source;
+  }
+
+  /** @param {Renderer} renderer */
+  ready({ backend, canvas, context }) {
+    const start = () => {
+      this.#painter = backend === "webgl2" ? new GlPainter(context) : new CanvasPainter(context);
+      this.#drawn = [];
+    };
+    this.backend = backend;
+    canvas.addEventListener("webglcontextlost", (event) => {
+      event.preventDefault(); // Asks for it back.
+      this.#painter = null;
+    });
+    canvas.addEventListener("webglcontextrestored", start);
+    canvas.addEventListener("contextrestored", start);
+    start();
+  }
+
+  /** @param {Frame} frame @param {App} running */
+  render({ viewport }, running) {
+    const { canvas } = running.renderer;
+    const assets = running.requireService("assets");
+    const { width, height } = this.#source.window;
+    const scene = sceneAt(this.#source.moment(), Math.max(width, height) / 8);
+    const picture = [scene, canvas.width, canvas.height, assets.version];
+    if (picture.every((part, index) => part === this.#drawn[index])) return;
+    this.#drawn = picture;
+    const window = windowOf(this.#source.window, scene);
+    dress(canvas, window);
+    this.projection = viewport.width > 0 ? new Projection(window, {}, viewport) : null;
+    this.#draw(scene, window, canvas, assets);
+  }
+
+  /** @param {Scene} scene @param {Window} window @param {HTMLCanvasElement} canvas @param {Assets} assets */
+  #draw(scene, window, canvas, assets) {
+    const painter = this.#painter;
+    if (!painter) return;
+    const world = new Projection(window, scene.camera, canvas);
+    const screen = new Projection(window, {}, canvas);
+    painter.begin(colourOf(window.background ?? BACKGROUND));
+    for (const { sprite } of scene.sprites) drawSprite(painter, sprite, sprite.fixed === true ? screen : world, assets);
+    drawTextLayer(painter, scene.text, canvas);
+    this.drawCalls = painter.end();
+  }
+}
+
+/** @param {HTMLCanvasElement} canvas @param {Window} window */
+function dress(canvas, { title, width, height }) {
+  canvas.style.setProperty("--aspect", String(width / height));
+  if (byId("title").textContent === String(title)) return;
+  setText(byId("title"), String(title));
+  document.title = `${title} · Tickwork`;
+}
+
+/**
+ * Shows a source in the page. The browser's console gets the parts as `tickwork`.
+ * @param {Source} source
+ * @param {Assets} assets
+ * @param {Module} controls
+ */
+export function runViewer(source, assets, controls) {
+  const stage = new Stage(source);
+  const { title, width, height } = source.window;
+  const viewer = app({
+    window: { title, width, height, backend: new URLSearchParams(location.search).get("backend") ?? "auto" },
+    services: { assets, stage },
+    modules: [controls, shell(source), stage],
+  });
+  Object.assign(globalThis, { tickwork: { app: viewer, source, stage } });
+  return viewer.run(byId("canvas"));
+}
