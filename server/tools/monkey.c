@@ -36,7 +36,7 @@ static void choose_weights(tw_monkey *monkey) {
         for (size_t action = 0; action < BUILT_IN_ACTIONS + inputs; action++) {
             bool is_rare = action == LEAVE || (inputs > 0 && (action == KEY || action == POINTER));
             bool is_on = tw_chance_one_in(chance, 4) == is_rare;
-            size_t weight = (action <= LEAVE ? 1 : 2) * (1 + tw_chance_below(chance, 4));
+            size_t weight = (action == LEAVE ? 1 : 2) * (1 + tw_chance_below(chance, 4));
             monkey->weights[action] = is_on ? weight : 0;
             monkey->total_weight += monkey->weights[action];
         }

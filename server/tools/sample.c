@@ -9,12 +9,17 @@
 enum { LONGEST_HANDLER = 600, LITERAL_TRIES = 8 };
 enum { LONGEST_LITERAL = 40, MOST_LITERALS = 1000, USUAL_LENGTH = 4, LONGEST_SAMPLE = 256 };
 
-static void add_once(json_t *list, json_t *value) {
-    bool is_new = value && json_array_size(list) < MOST_LITERALS;
-    for (size_t i = 0; is_new && i < json_array_size(list); i++) {
-        is_new = !json_equal(json_array_get(list, i), value);
+static bool holds(const json_t *list, const json_t *value) {
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        if (json_equal(json_array_get(list, i), value)) {
+            return true;
+        }
     }
-    if (is_new) {
+    return false;
+}
+
+static void add_once(json_t *list, json_t *value) {
+    if (value && json_array_size(list) < MOST_LITERALS && !holds(list, value)) {
         json_array_append(list, value);
     }
     json_decref(value);
@@ -70,7 +75,7 @@ static void scan_handlers(const char *text, const char *input, tw_literals *lite
 }
 
 tw_literals tw_literals_find(json_t *files, const char *input) {
-    tw_literals literals = {json_pack("[s]", ""), json_pack("[f]", 0.0), json_array()};
+    tw_literals literals = {json_array(), json_array(), json_array()};
     const char *path;
     json_t *entry;
     json_object_foreach (files, path, entry) {
@@ -83,8 +88,12 @@ tw_literals tw_literals_find(json_t *files, const char *input) {
         }
         tw_buffer_free(&text);
     }
-    if (!input) {
+    if (!input || json_array_size(literals.strings) == 0) {
+        add_once(literals.strings, json_string(""));
         add_once(literals.strings, json_string("\u00e9\U0001F600"));
+    }
+    if (!input || json_array_size(literals.numbers) == 0) {
+        add_once(literals.numbers, json_real(0));
     }
     if (json_array_size(literals.keys) == 0) {
         json_decref(literals.keys);
@@ -210,7 +219,11 @@ static const char *choose_type(const json_t *schema, tw_chance *chance) {
 json_t *tw_sample(json_t *schema, const tw_literals *literals, tw_chance *chance) {
     const json_t *choices = json_object_get(schema, "enum");
     if (choices) {
-        return json_deep_copy(tw_sample_item(choices, chance)); // other threads share the schema
+        const json_t *choice = tw_sample_item(choices, chance);
+        if (!holds(literals->strings, choice)) {
+            choice = tw_sample_item(choices, chance);
+        }
+        return json_deep_copy(choice); // other threads share the schema
     }
     const char *type = choose_type(schema, chance);
     if (strcmp(type, "integer") == 0 || strcmp(type, "number") == 0) {

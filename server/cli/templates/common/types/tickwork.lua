@@ -145,7 +145,7 @@ function invariant(name, check) end
 ---@field claims table from its signed token: trusted
 ---@field connected boolean
 ---@field is_bot boolean
----@field private table goes to this player alone
+---@field public private table goes to this player alone
 ---@field [any] any
 local Player = {}
 
