@@ -300,6 +300,12 @@ view = {}
 ---@param data? any
 function send(name, data) end
 
+-- For a worker that a BASIC script started.
+
+---Sends a copy to that script, as the event "message".
+---@param data? any
+function post_message(data) end
+
 -- For tests.
 
 ---@class TestPlayer
