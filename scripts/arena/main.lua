@@ -1,8 +1,10 @@
 -- Collect the most coins before time runs out. The first to win two rounds wins the match.
 -- Steer with the arrow keys, WASD or the pointer; a program can send `move` {x, y} instead.
 
-local WIDTH, HEIGHT, TOP = 800, 600, 60
-local SPEED, RADIUS, COINS = 240, 16, 12
+local looks = require "looks"
+
+local WIDTH, HEIGHT, TOP, RADIUS = looks.WIDTH, looks.HEIGHT, looks.TOP, looks.RADIUS
+local SPEED, COINS = 240, 12
 local ROUND_SECONDS, ROUNDS_TO_WIN = 20, 2
 local COLOURS = { "#4cc9f0", "#f72585", "#80ed99", "#ff9f1c", "#b8a1ff", "#ff6b6b", "#2ec4b6", "#f8f9fa" }
 
@@ -14,10 +16,7 @@ local function body_of(player) return sprite("player:" .. player.id) end
 
 local function scatter(thing)
   thing.x, thing.y = math.random(30, WIDTH - 30), math.random(TOP + 30, HEIGHT - 30)
-end
-
-local function announce(text)
-  sprite("banner", { text = text, x = WIDTH / 2, y = HEIGHT / 2, h = 56, layer = 3 })
+  thing.teleports = (thing.teleports or 0) + 1 -- so that clients do not slide it there
 end
 
 on("join", function(player)
@@ -25,13 +24,12 @@ on("join", function(player)
   state.players[player.id] = { name = player.name, coins = 0, wins = 0 }
   scatter(sprite("player:" .. player.id,
     { shape = "circle", w = 2 * RADIUS, tint = colour, collider = "circle", layer = 1, player = player.id }))
-  sprite("label:" .. player.id, { h = 14, tint = colour, layer = 2 })
 end)
 
 on("leave", function(player)
   state.players[player.id] = nil
   remove_sprite("player:" .. player.id)
-  remove_sprite("label:" .. player.id)
+  looks.remove_player(player)
 end)
 
 -- A bot keeps a dropped player in the game until they are back.
@@ -70,19 +68,19 @@ on("tick", function(dt)
   end
 end)
 
-on("collision_enter", function(a, b)
+on("collision_enter", function(a, b, name)
   -- Pairs come in name order, so a coin is always first.
   if a.coin and b.player then
     state.players[b.player].coins = state.players[b.player].coins + 1
+    spawn(looks.sparkle, name, a.x, a.y)
     scatter(a)
   end
 end)
 
 on("frame", function()
   for _, player in ipairs(room.players()) do
-    local body, score = body_of(player), state.players[player.id]
-    local text = ("%s  %d%s"):format(score.name, score.coins, (" ★"):rep(score.wins))
-    sprite("label:" .. player.id, { text = text, x = body.x, y = body.y - RADIUS - 12 })
+    looks.draw_player(player, body_of(player), state.players[player.id])
+    if player:key_pressed("KeyB") then room.add_bot("greedy") end
   end
 end)
 
@@ -101,7 +99,7 @@ local function play_round()
   for n = 1, COINS do remove_sprite("coin:" .. n) end
   for n = 3, 1, -1 do
     state.countdown = n
-    announce(tostring(n))
+    looks.announce(tostring(n))
     sleep(1)
   end
   state.phase, state.countdown, state.round = "playing", nil, state.round + 1
@@ -110,14 +108,16 @@ local function play_round()
     scatter(sprite("coin:" .. n, { shape = "circle", w = 16, tint = "#ffd60a", collider = "circle", coin = true }))
   end
   for left = ROUND_SECONDS, 1, -1 do
-    sprite("clock", { text = ("Round %d  ·  %d"):format(state.round, left), x = WIDTH / 2, y = TOP / 2, h = 24 })
+    looks.draw_clock(state.round, left, ROUND_SECONDS)
     sleep(1)
   end
   state.phase = "over"
+  looks.draw_clock(state.round, 0, ROUND_SECONDS)
   for n = 1, COINS do remove_sprite("coin:" .. n) end
   return leader()
 end
 
+looks.draw_floor()
 state.phase = "waiting"
 while true do
   if #room.players() == 0 then wait_for("join") end
@@ -125,7 +125,7 @@ while true do
   local score = state.players[winner]
   if score then score.wins = score.wins + 1 end
   local is_final = score and score.wins == ROUNDS_TO_WIN
-  announce(score and score.name .. (is_final and " wins the match" or " wins the round") or "A draw")
+  looks.announce(score and score.name .. (is_final and " wins the match" or " wins the round") or "A draw")
   room.broadcast("round_over", { winner = winner })
   sleep(2)
   if is_final then return room.finish { winner = winner } end

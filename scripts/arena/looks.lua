@@ -1,0 +1,67 @@
+-- How the arena looks and sounds. Nothing here changes who wins.
+local looks = { WIDTH = 800, HEIGHT = 600, TOP = 60, RADIUS = 16 }
+
+local WIDTH, HEIGHT, TOP, RADIUS = looks.WIDTH, looks.HEIGHT, looks.TOP, looks.RADIUS
+local GOLD, PALE, DIM = "#ffd60a", "#e7ebf5", "#66739a"
+local PARTS = { "glow:", "eye:left:", "eye:right:", "label:", "score:" }
+
+function looks.draw_floor()
+  for x = 80, WIDTH - 1, 80 do
+    sprite("grid:x" .. x, { x = x, y = HEIGHT / 2, w = 2, h = HEIGHT, tint = "#171d2e", layer = -3 })
+  end
+  for y = TOP + 90, HEIGHT - 1, 90 do
+    sprite("grid:y" .. y, { x = WIDTH / 2, y = y, w = WIDTH, h = 2, tint = "#171d2e", layer = -3 })
+  end
+  sprite("ring", { shape = "circle", x = WIDTH / 2, y = (HEIGHT + TOP) / 2, w = 250, outline = 4, tint = "#1d2540",
+    layer = -2 })
+  sprite("bar", { x = WIDTH / 2, y = TOP / 2, w = WIDTH, h = TOP, tint = "#1a2138", layer = -2 })
+  sprite("hint", { text = "Steer with the arrow keys, WASD or the pointer. B adds a bot.", x = WIDTH / 2,
+    y = HEIGHT - 18, h = 14, tint = DIM, layer = -1 })
+end
+
+function looks.announce(text)
+  sprite("banner", { text = text, x = WIDTH / 2, y = (HEIGHT + TOP) / 2, h = #text > 2 and 44 or 120, bold = true,
+    tint = PALE, layer = 3 })
+  play_sound("beep.wav")
+end
+
+function looks.draw_clock(round, left, total)
+  local tint = left == 0 and DIM or left <= 5 and "#ff6b6b" or PALE
+  sprite("clock", { text = ("Round %d  ·  0:%02d"):format(round, left), x = WIDTH / 2, y = TOP / 2, h = 20,
+    bold = true, tint = tint })
+  sprite("fuse", { x = WIDTH / 2, y = TOP, w = WIDTH * left / total, h = 3, tint = tint, alpha = 0.6, layer = -1 })
+end
+
+-- Every part follows the body, and the eyes look where it is going.
+function looks.draw_player(player, body, score)
+  local id, x, y, tint = player.id, body.x, body.y, body.tint
+  local glow = sprite("glow:" .. id)
+  local gaze_x, gaze_y = x - (glow.x or x), y - (glow.y or y)
+  sprite("glow:" .. id, { shape = "circle", x = x, y = y, w = 3 * RADIUS, tint = tint, alpha = 0.16 })
+  for side, offset in pairs { left = -5, right = 5 } do
+    sprite("eye:" .. side .. ":" .. id, { shape = "circle", x = x + offset + gaze_x, y = y - 2 + gaze_y, w = 6, h = 9,
+      tint = "#10141f", layer = 2 })
+  end
+  sprite("label:" .. id, { text = score.name, x = x, y = y - RADIUS - 18, h = 14, tint = tint, layer = 2 })
+  -- Odd seats go left of the clock, and even ones right.
+  local column = (player.seat - 1) // 2
+  sprite("score:" .. id, { text = ("● %d%s"):format(score.coins, ("★"):rep(score.wins)), h = 19, bold = true,
+    x = WIDTH / 2 + (player.seat % 2 == 1 and -1 or 1) * (140 + 74 * column), y = TOP / 2, tint = tint })
+end
+
+function looks.remove_player(player)
+  for _, part in ipairs(PARTS) do remove_sprite(part .. player.id) end
+end
+
+-- A ring that spreads and fades. It waits, so it runs as a task of its own.
+function looks.sparkle(name, x, y)
+  name = ("sparkle:%s:%d"):format(name, room.tick)
+  play_sound("coin.wav")
+  for step = 1, 6 do
+    sprite(name, { shape = "circle", x = x, y = y, w = 12 + 9 * step, outline = 3, tint = GOLD, alpha = 1 - step / 7 })
+    sleep(0.05)
+  end
+  remove_sprite(name)
+end
+
+return looks
