@@ -261,7 +261,8 @@ export class Client {
 
   // Pings are counted, not timed, because a browser slows a hidden page's timers.
   #ping() {
-    if (this.#unansweredPings++ >= this.#timing.lostPings) return this.#retry();
+    const awaitsSeat = !this.welcome && this.#socket?.readyState === 1; // As long as a room is paused.
+    if (!awaitsSeat && this.#unansweredPings++ >= this.#timing.lostPings) return this.#retry();
     if (this.status === "open") this.#write({ type: "ping", id: Math.round(performance.now()) });
     this.#timer = setTimeout(() => this.#ping(), this.#timing.pingMs);
   }
