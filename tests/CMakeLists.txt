@@ -22,6 +22,10 @@ endforeach()
 # The distribution's interpreter is the one that sees the packages that `dev` installs.
 find_program(SYSTEM_PYTHON python3 PATHS /usr/bin NO_DEFAULT_PATH REQUIRED)
 file(GLOB modules CONFIGURE_DEPENDS e2e/test_*.py)
+if(TICKWORK_SANITIZE)
+  # These try JavaScript. e2e/viewer_routes covers the C that they reach.
+  list(FILTER modules EXCLUDE REGEX "/test_(browser[a-z_]*|javascript)\\.py$")
+endif()
 foreach(module ${modules})
   get_filename_component(name ${module} NAME_WE)
   string(REPLACE test_ e2e/ name ${name})

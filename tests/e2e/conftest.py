@@ -1,3 +1,5 @@
+from contextlib import ExitStack, closing
+
 import pytest
 
 from program import write_files
@@ -23,3 +25,13 @@ def serve(tmp_path):
     yield start
     for daemon in daemons:
         daemon.close()
+
+
+@pytest.fixture
+def serve_replay(tmp_path):
+    """serve_replay(recording, flag...) gives a running `replay --serve`, likewise."""
+    from theatre import Theatre
+    with ExitStack() as running:
+        def start(*arguments):
+            return running.enter_context(closing(Theatre(tmp_path / "theatre", *arguments))).start()
+        yield start

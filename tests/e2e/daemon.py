@@ -64,10 +64,13 @@ class Daemon:
         self.process = self.port = None
         self.clients = []
 
+    def command(self):
+        return ["serve", "--data", self.data]
+
     def start(self, port=0):
         with self.log_path.open("ab") as log:
             self.process = subprocess.Popen(
-                [BINARY, "serve", "--port", str(port), "--data", self.data, *self.arguments],
+                [BINARY, *self.command(), "--port", str(port), *self.arguments],
                 stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=log, env=self.env, text=True)
         is_ready = select.select([self.process.stdout], [], [], PATIENCE)[0]
         line = self.process.stdout.readline() if is_ready else ""

@@ -1,0 +1,45 @@
+"""The example games and the terminal client."""
+
+import json
+import subprocess
+import sys
+
+from client import PATIENCE
+from program import ROOT, tickwork
+
+SCRIPTS = ROOT / "scripts"
+
+
+def test_the_terminal_client_plays_a_turn_and_sees_the_end(serve):
+    daemon = serve(SCRIPTS / "eights")
+    room = daemon.make_room(game="eights")
+    daemon.control(room, "time-scale", scale=5)
+    command = [sys.executable, "-B", SCRIPTS / "clients/terminal.py", f"ws://127.0.0.1:{daemon.port}/ws"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as terminal:
+        try:
+            lines = map(json.loads, terminal.stdout)
+            me = next(lines)["player"]
+            rival = daemon.join(room=room)
+            dealt = next(line for line in lines if line.get("state", {}).get("turn") == me)
+            print("draw", file=terminal.stdin, flush=True)
+            drawn = next(line for line in lines if line.get("state", {}).get("turn") == rival.id)
+            assert drawn["private"]["hand"][:-1] == dealt["private"]["hand"]
+            rival.send("leave")
+            assert list(lines)[-1]["result"] == {"winner": me}
+            assert terminal.wait(PATIENCE) == 0
+        finally:
+            terminal.kill()
+    assert [record["name"] for record in daemon.records(room, "input")] == ["draw"]
+
+
+def test_the_example_games_pass_their_own_tests():
+    outcome = tickwork("test", SCRIPTS)
+    assert outcome.status == 0, outcome.out + outcome.err
+    for settings in SCRIPTS.glob("*/game.json"):
+        assert f"{settings.parent}/" in outcome.out, "every game has tests"
+
+
+def test_random_players_cannot_break_them(tmp_path):
+    for settings in SCRIPTS.glob("*/game.json"):
+        outcome = tickwork("explore", settings.parent, "--seeds", 2, "--for", 15, cwd=tmp_path)
+        assert outcome.status == 0, outcome.out + outcome.err

@@ -1,0 +1,36 @@
+"""Runs tests/js, and tries the client library as a package."""
+
+import json
+import os
+import shutil
+import subprocess
+import tarfile
+
+from games import LEDGER
+from program import ROOT
+
+
+def run(*command, cwd=ROOT, **variables):
+    done = subprocess.run(command, cwd=cwd, env={**os.environ, **variables}, capture_output=True, text=True,
+                          timeout=300)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_the_javascript_suites_pass(serve, make_game):
+    daemon = serve(make_game(LEDGER))
+    suites = sorted((ROOT / "tests/js").glob("*.test.js"))
+    assert suites
+    run("node", "--test", *suites, TEST_SERVER=f"http://127.0.0.1:{daemon.port}")
+
+
+def test_the_packed_library_is_imported_by_name_and_has_types(tmp_path):
+    source = shutil.copytree(ROOT / "proto/client", tmp_path / "source")
+    run("npm", "pack", "--offline", cwd=source, PATH=f"{ROOT}/node_modules/.bin:{os.environ['PATH']}")
+    with tarfile.open(next(source.glob("*.tgz"))) as archive:
+        archive.extractall(tmp_path / "node_modules")
+    package = (tmp_path / "node_modules/package").rename(tmp_path / "node_modules/tickwork")
+    assert "dependencies" not in json.loads((package / "package.json").read_text())
+    assert "export function join(" in (package / "tickwork.d.ts").read_text()
+    program = 'import { applyPatch } from "tickwork"; console.log(applyPatch([1], { "[]": 2, 1: 5 }).join())'
+    assert run("node", "--input-type=module", "-e", program, cwd=tmp_path) == "1,5\n"

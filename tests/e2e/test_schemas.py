@@ -1,0 +1,108 @@
+"""Holds real traffic and real recordings to proto/schemas."""
+
+import json
+
+import pytest
+from jsonschema import Draft202012Validator
+
+from games import LEDGER
+from program import ROOT, read_lines, tickwork, write_files
+
+GAME = LEDGER + """
+on_input("misbehave", function()
+  print("about to")
+  state.unfit = print
+  pcall(require, "missing")
+  require "late"
+  sprite("a", { image = "frog.png", collider = "box" })
+  error("on purpose")
+end)
+"""
+FILES = {"late.lua": b"-- \xff", "extra.lua": "", "bot.lua": "",
+         "assets/frog.png": (ROOT / "scripts/duet/assets/frog.png").read_bytes()}
+
+
+def validator_of(name):
+    schema = json.loads((ROOT / f"proto/schemas/{name}.schema.json").read_text())
+    Draft202012Validator.check_schema(schema)
+    return Draft202012Validator(schema)
+
+
+def check(name, messages):
+    """All are valid, every key of theirs is described, and every type is among them."""
+    validator = validator_of(name)
+    for message in messages:
+        validator.validate(message)
+        rules = validator.schema["$defs"][message["type"]]
+        assert rules.get("additionalProperties") or set(message) <= {"type", *rules["properties"]}, message
+    assert {message["type"] for message in messages} == set(validator.schema["properties"]["type"]["enum"])
+
+
+def test_a_match_keeps_to_the_schemas(serve, make_game, tmp_path):
+    game = make_game(GAME, FILES, bots={"idle": "bot.lua"}, window={"background": "#000000", "y_up": True})
+    daemon = serve(game, "--watch")
+    sent = []
+
+    def say(client, kind, **keys):
+        sent.append({"type": kind, **keys})
+        client.send(kind, **keys)
+        return client
+
+    ann = say(daemon.connect(), "join", game="game", create=True, name="Ann", data=[1], protocol=1)
+    assert ann.answer_to_join() == "welcome"
+    say(daemon.connect(), "join", room=ann.room, spectate=True, mode="full").next("snapshot")
+    say(daemon.connect(), "join", game="other").next("error")
+    say(ann, "input", name="shout", data={"a": [1]}, seq=1).next("message")
+    say(ann, "input", name="key", data={"code": "KeyA", "down": True})
+    say(ann, "input", name="pointer", data={"x": 1, "y": 2.5, "down": False})
+    say(ann, "input", name="misbehave", seq=2).until(lambda: len(ann.of_type("log")) == 3)
+    say(ann, "ping", id="any").next("pong")
+    ann.input("key", {})
+    ann.next("error")
+    for action, body in (("time-scale", {"scale": 2}), ("events", {"name": "set", "data": 1}),
+                         ("bots", {"name": "idle"}), ("reload", {})):
+        daemon.control(ann.room, action, **body)
+    bob = daemon.join(room=ann.room)
+    bob.cut()
+    ann.until(lambda: f"disconnect {bob.id}" in ann.state["events"])
+    again = say(daemon.connect(), "join", resume=bob.welcome["resume"])
+    again.next("snapshot")
+    say(again, "leave")
+    ann.until(lambda: f"leave {bob.id}" in ann.state["events"])
+    say(ann, "input", name="finish").next("end")
+
+    controls = [{"tick": tick, "type": kind, "script": "extra.lua"}
+                for tick, kind in enumerate(("load", "pause", "resume", "unload"), 1)]
+    write_files(tmp_path, {"inputs.jsonl": controls})
+    tickwork("run", game, "--inputs", tmp_path / "inputs.jsonl", "--record", tmp_path / "run.jsonl")
+
+    check("client", sent)
+    check("server", [message for client in daemon.clients for message in client.log])
+    check("recording", daemon.records(ann.room) + read_lines(tmp_path / "run.jsonl"))
+
+
+def test_the_server_refuses_what_the_client_schema_refuses(serve, make_game):
+    daemon = serve(make_game(""))
+    validator = validator_of("client")
+    seated = daemon.join()
+    for message in ({}, {"type": "dance"}, {"type": "join", "name": 1}, {"type": "join", "mode": "half"},
+                    {"type": "join", "protocol": 2}, {"type": "join", "options": []}, {"type": "input"},
+                    {"type": "input", "name": ""}, {"type": "input", "name": "a", "seq": "1"},
+                    {"type": "input", "name": "key", "data": {"code": "KeyA"}},
+                    {"type": "input", "name": "pointer"}):
+        assert not validator.is_valid(message), message
+        client = seated if message.get("type") == "input" else daemon.connect()
+        client.send_raw(json.dumps(message))
+        assert client.next("error", "welcome")["type"] == "error", message
+
+
+@pytest.mark.parametrize("name, message", [
+    ("server", {"type": "delta", "patch": {}}),
+    ("server", {"type": "snapshot", "tick": 1, "time": 0, "view": {"state": {}}}),
+    ("server", {"type": "error", "code": "oops", "message": ""}),
+    ("recording", {"type": "check", "tick": 1, "hash": "xyz"}),
+    ("recording", {"type": "input", "tick": -1, "player": "a", "name": "b"}),
+    ("recording", {"type": "file", "tick": 1, "path": "a", "content": {"hex": "f"}}),
+])
+def test_the_schemas_refuse_malformed_lines(name, message):
+    assert not validator_of(name).is_valid(message)
