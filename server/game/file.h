@@ -10,7 +10,7 @@ bool tw_read_file(const char *path, tw_buffer *out, tw_error *error);
 // Makes or replaces a file.
 bool tw_write_file(const char *path, const char *bytes, size_t length, tw_error *error);
 
-// Makes a folder and those above it, unless they exist. `mode` is as for mkdir.
+// Makes a folder and those above it, unless they exist. `mode`, and errno on failure, are mkdir's.
 bool tw_make_folders(const char *path, unsigned mode, tw_error *error);
 
 bool tw_folder_has(const char *folder, const char *name);

@@ -9,6 +9,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "game/file.h"
 #include "host/disk.h"
 #include "host/secret.h"
 
@@ -19,7 +20,9 @@ struct tw_data_folder {
 
 static bool make_subfolder(const tw_data_folder *data, const char *name) {
     char *path = tw_format("%s/%s", data->path, name);
-    bool is_usable = tw_disk_make_folder(path) && access(path, W_OK | X_OK) == 0;
+    tw_error unused;
+    bool is_usable =
+        tw_make_folders(path, TW_FOLDER_MODE, &unused) && access(path, W_OK | X_OK) == 0;
     free(path);
     return is_usable;
 }

@@ -5,7 +5,6 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -33,15 +32,4 @@ bool tw_disk_sync_name(const char *path) {
     free(copy);
     errno = cause;
     return is_synced;
-}
-
-bool tw_disk_make_folder(const char *path) {
-    char *copy = tw_copy_text(path);
-    for (char *slash = strchr(copy, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(copy, TW_FOLDER_MODE); // a failure shows in the last step
-        *slash = '/';
-    }
-    free(copy);
-    return mkdir(path, TW_FOLDER_MODE) == 0 || errno == EEXIST;
 }

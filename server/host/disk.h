@@ -12,6 +12,3 @@ bool tw_disk_write(int descriptor, const char *bytes, size_t length, off_t offse
 
 // Makes the name of the file at `path` survive a power cut.
 bool tw_disk_sync_name(const char *path);
-
-// Makes a folder and those above it, unless they exist.
-bool tw_disk_make_folder(const char *path);

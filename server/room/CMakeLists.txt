@@ -11,12 +11,14 @@ tw_part(room
     files.c
     hash.c
     invariants.c
+    loading.c
     outputs.c
     overlap.c
     player_api.c
     record.c
     room.c
     room_api.c
+    runner.c
     scopes.c
     scripts.c
     seats.c

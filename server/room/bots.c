@@ -5,6 +5,7 @@
 
 #include "lua/api/tasks.h"
 #include "room/outputs.h"
+#include "room/runner.h"
 #include "room/scopes.h"
 
 // In instructions. A bot's script is compiled for each seat, outside any budget.

@@ -8,6 +8,7 @@
 #include "room/files.h"
 #include "room/outputs.h"
 #include "room/player_api.h"
+#include "room/runner.h"
 
 // Enough for the deepest C code that works on the main stack without checking it.
 enum { MAIN_STACK_SLOTS = 64 };

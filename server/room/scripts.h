@@ -1,4 +1,4 @@
-// A room's scripts, bots' included: loading, pausing, reloading, and what an overrun costs them.
+// A room's scripts, bots' and workers' included: making, finding and freeing them.
 // Functions that run or make Lua values are for use inside tw_room_protect.
 #pragma once
 
@@ -33,11 +33,11 @@ typedef struct tw_script {
     int64_t sent_on;
 } tw_script;
 
-// How the scheduler runs a room's tasks.
-extern const tw_runner tw_script_runner;
-
 // Adds a script that has no code yet. Never raises.
 tw_script *tw_script_new(tw_room *room, const char *path, tw_player *bot_of);
+
+// The same, to take the place of `old`.
+tw_script *tw_script_new_version(tw_script *old);
 void tw_script_free(tw_script *script);
 
 // Gives it its globals and compiles its file.
@@ -46,23 +46,10 @@ bool tw_script_compile(tw_script *script, tw_error *error);
 // Runs its top level up to the first wait.
 tw_outcome tw_script_run_top_level(tw_script *script);
 
-// Compiles a new script of a running room, and gives it its own tick 0 up to the emitted events.
-// One that does not compile is a fault, and is freed.
-void tw_script_start(tw_script *script);
-
-// Reports an error that no task raised as a fault of the script.
-void tw_script_fault(tw_script *script, const char *text);
-
 tw_script *tw_script_running(const tw_room *room);
 
 // Among the game's own scripts; NULL if it is not loaded.
 tw_script *tw_script_find(const tw_room *room, const char *path);
-
-// Applies a load, unload, pause, resume or reload. Other records are ignored.
-void tw_scripts_control(tw_room *room, const tw_record *record);
-
-// Gives every script a full budget, and brings back those that sat out the last tick.
-void tw_scripts_refill(tw_room *room);
 
 // For a room that is being freed: touches no Lua value.
 void tw_scripts_free(tw_room *room);

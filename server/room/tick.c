@@ -4,7 +4,9 @@
 
 #include "room/collisions.h"
 #include "room/display.h"
+#include "room/loading.h"
 #include "room/outputs.h"
+#include "room/runner.h"
 #include "room/seats.h"
 #include "sim/timer.h"
 

@@ -3,6 +3,7 @@
 #include "base/file_entry.h"
 #include "lua/api/tasks.h"
 #include "room/files.h"
+#include "room/loading.h"
 
 // In instructions. A worker is compiled outside any budget.
 enum { CREATE_COST = 100000, POST_COST = 200, COPIED_VALUE_COST = 20 };

@@ -1,0 +1,103 @@
+#include "room/runner.h"
+
+#include <lauxlib.h>
+
+#include "room/basic_script.h"
+#include "room/bots.h"
+#include "room/outputs.h"
+
+enum { OVERRUNS_TO_DISABLE = 3 };
+
+void tw_script_apply_pause(tw_script *script) {
+    tw_owner_set_paused(script->owner, script->is_paused || script->is_benched ||
+                                           script->overruns >= OVERRUNS_TO_DISABLE);
+}
+
+static void bench(tw_script *script) {
+    tw_room *room = script->room;
+    script->overruns = script->last_overrun == room->tick - 1 ? script->overruns + 1 : 1;
+    script->last_overrun = room->tick;
+    if (script->overruns >= OVERRUNS_TO_DISABLE) {
+        tw_room_notice(room,
+                       "%s overran its instructions in %d ticks in a row, and stays paused until "
+                       "it is reloaded",
+                       script->path, OVERRUNS_TO_DISABLE);
+    } else {
+        script->is_benched = true;
+        room->has_benched = true;
+    }
+    tw_script_apply_pause(script);
+}
+
+static void bring_back(tw_link *scripts) {
+    TW_LIST_EACH (link, scripts) {
+        tw_script *script = TW_ITEM(link, tw_script, link);
+        script->is_benched = false;
+        tw_script_apply_pause(script);
+    }
+}
+
+void tw_scripts_refill(tw_room *room) {
+    tw_sandbox_refill(room->sandbox);
+    if (room->has_benched) {
+        room->has_benched = false;
+        bring_back(&room->scripts);
+        bring_back(&room->bots);
+        bring_back(&room->workers);
+    }
+}
+
+static tw_outcome run_task(void *context, lua_State *thread) {
+    tw_script *script = context;
+    if (script->room->is_probing) {
+        return tw_domain_run(script->domain, thread);
+    }
+    if (script->player) {
+        tw_bot_refresh_view(script);
+    } else {
+        script->room->game_turns++;
+    }
+    tw_outcome outcome = tw_domain_run(script->domain, thread);
+    if (outcome == TW_OUTCOME_OVERRAN) {
+        bench(script);
+    }
+    return outcome;
+}
+
+static void log_fault(void *context) {
+    tw_script *script = context;
+    lua_State *L = script->room->L;
+    int failure = lua_gettop(L);
+    if (script->basic) {
+        tw_basic_translate_failure(script);
+    }
+    for (int slot = 1; slot <= TW_FAILURE_TRACEBACK; slot++) {
+        lua_rawgeti(L, failure, slot);
+    }
+    tw_output fault = {.kind = TW_OUTPUT_FAULT, .script = script->path};
+    fault.text = lua_tolstring(L, failure + TW_FAILURE_TEXT, &fault.text_length);
+    fault.file = luaL_optstring(L, failure + TW_FAILURE_FILE, script->path);
+    fault.line = (int)lua_tointeger(L, failure + TW_FAILURE_LINE);
+    fault.traceback = luaL_optstring(L, failure + TW_FAILURE_TRACEBACK, "");
+    tw_room_output(script->room, fault);
+    lua_settop(L, failure);
+}
+
+static bool is_aborted(lua_State *L) {
+    const tw_room *room = tw_sandbox_context(L);
+    return tw_sandbox_aborted(room->sandbox) != TW_ABORT_NONE;
+}
+
+const tw_runner tw_script_runner = {.new_thread = tw_sandbox_new_task_thread,
+                                    .can_reuse = tw_sandbox_can_reuse,
+                                    .is_aborted = is_aborted,
+                                    .run = run_task,
+                                    .fault = log_fault};
+
+void tw_script_fault(tw_script *script, const char *text) {
+    lua_State *L = script->room->L;
+    lua_newtable(L);
+    lua_pushstring(L, text);
+    lua_rawseti(L, -2, TW_FAILURE_TEXT);
+    tw_scheduler_fault(script->room->scheduler, script);
+}
