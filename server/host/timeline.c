@@ -11,7 +11,7 @@
 #include "room/view.h"
 #include "state/json_writer.h"
 
-enum { LEAST_SEGMENT_BYTES = 256 << 10, KEYFRAMES_A_SEGMENT = 3, MOST_FAULT_MARKS = 200 };
+enum { LEAST_SEGMENT_BYTES = 128 << 10, KEYFRAMES_A_SEGMENT = 3, MOST_FAULT_MARKS = 200 };
 
 static const char *const part_names[TW_ROOM_PARTS] = {"state", "privates", "scopes"};
 
