@@ -254,7 +254,8 @@ def walk(make_game, tmp_path):
     ("steps = 0", "steps = 0.0", 5, [{"path": "private.p.steps", "a": 0, "b": 0.0}]),
     ("== 90 then", "== 90 then scope('s').n = 1", 90, [{"path": "scopes.s", "b": {"n": 1}}]),
     ('"rest", 1', '"rest", 2', 95, [{"path": "messages.1.data", "a": 1, "b": 2}]),
-    ("== 90 then", "== 90 then room.finish()", 90, [{"path": "reason", "b": "finished"}, {"path": "result", "b": None}]),
+    ("== 90 then", "== 90 then room.finish()", 90,
+     [{"path": "reason", "b": "finished"}, {"path": "result", "b": None}]),
 ])
 def test_diff_names_the_first_tick_and_path(walk, old, new, tick, differences):
     game, record = walk
