@@ -1,11 +1,11 @@
-"""The example games and the terminal client."""
+"""The terminal client. test_tools.py runs the example games' own tests."""
 
 import json
 import subprocess
 import sys
 
 from client import PATIENCE
-from program import ROOT, tickwork
+from program import ROOT
 
 SCRIPTS = ROOT / "scripts"
 
@@ -30,16 +30,3 @@ def test_the_terminal_client_plays_a_turn_and_sees_the_end(serve):
         finally:
             terminal.kill()
     assert [record["name"] for record in daemon.records(room, "input")] == ["draw"]
-
-
-def test_the_example_games_pass_their_own_tests():
-    outcome = tickwork("test", SCRIPTS)
-    assert outcome.status == 0, outcome.out + outcome.err
-    for settings in SCRIPTS.glob("*/game.json"):
-        assert f"{settings.parent}/" in outcome.out, "every game has tests"
-
-
-def test_random_players_cannot_break_them(tmp_path):
-    for settings in SCRIPTS.glob("*/game.json"):
-        outcome = tickwork("explore", settings.parent, "--seeds", 2, "--for", 15, cwd=tmp_path)
-        assert outcome.status == 0, outcome.out + outcome.err
