@@ -34,6 +34,7 @@ typedef struct {
     size_t file_count;
     tw_basic_origin *origins; // where each line of `lua` came from; the first is at 0
     size_t origin_count;
+    int deepest_line; // of `lua`: the one to blame if Lua finds it nested too deeply
 } tw_basic_program;
 
 // On failure `error` lists as many errors as fit, in source order, and there is nothing to free.

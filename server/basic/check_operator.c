@@ -80,6 +80,14 @@ static bool is_safe_divisor(const tw_expr *divisor) {
     return literal && literal->kind == EXPR_INTEGER && literal->integer != 0;
 }
 
+// Nobody who writes 10 ^ -3 wants 0.
+static bool has_negative_exponent(const tw_expr *node) {
+    const tw_expr *literal = tw_basic_literal(node->right);
+    return node->op == OP_POWER &&
+           (literal ? literal->integer < 0
+                    : node->right->kind == EXPR_UNARY && node->right->op == OP_NEGATE);
+}
+
 static tw_type *check_arithmetic(tw_checker *checker, tw_expr *node) {
     const tw_type *left = node->left->type;
     const tw_type *right = node->right->type;
@@ -90,14 +98,14 @@ static tw_type *check_arithmetic(tw_checker *checker, tw_expr *node) {
     if ((!is_numeric(left) && !is_dynamic(left)) || (!is_numeric(right) && !is_dynamic(right))) {
         return mismatch(checker, node);
     }
-    bool is_float = either_is(node, TYPE_FLOAT) || node->op == OP_POWER;
+    bool is_float = either_is(node, TYPE_FLOAT) || has_negative_exponent(node);
     if (has_dynamic) {
         tw_type_kind kind = is_float ? TYPE_FLOAT : TYPE_ANY;
         node->effects |= EFFECT_FAILS;
         return operate(checker, node, kind, kind, kind);
     }
-    if (!is_float && (node->op == OP_DIVIDE || node->op == OP_MOD) &&
-        !is_safe_divisor(node->right)) {
+    bool divides = node->op == OP_DIVIDE || node->op == OP_MOD || node->op == OP_POWER;
+    if (!is_float && divides && !is_safe_divisor(node->right)) {
         node->effects |= EFFECT_FAILS;
     }
     return operate(checker, node, number_kind(left), number_kind(right),

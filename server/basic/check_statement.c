@@ -133,16 +133,15 @@ static unsigned check_for_range(tw_checker *checker, tw_stmt *statement) {
         type = unknown_type(checker);
     }
     unsigned effects = counter->effects | tw_basic_check_as(checker, statement->value, type);
-    tw_expr *const bounds[] = {statement->limit, statement->step};
-    for (int i = 0; i < 2; i++) {
-        bool is_float = tw_basic_check_value(checker, bounds[i])->kind == TYPE_FLOAT;
-        effects |= tw_basic_convert(checker, bounds[i], is_float ? bounds[i]->type : type);
-    }
+    tw_expr *limit = statement->limit;
+    bool is_float = tw_basic_check_value(checker, limit)->kind == TYPE_FLOAT;
+    effects |= tw_basic_convert(checker, limit, is_float ? limit->type : type);
+    effects |= tw_basic_check_as(checker, statement->step, type);
     const tw_expr *step = tw_basic_literal(statement->step);
     if (step && step->kind == EXPR_INTEGER && step->integer == 0) {
         tw_basic_report(checker->compiler, statement->step->place, "STEP cannot be 0");
     }
-    return effects | (!step || statement->step->wanted != type ? EFFECT_FAILS : 0);
+    return effects | (!step || step->kind == EXPR_FLOAT ? EFFECT_FAILS : 0);
 }
 
 static unsigned check_loop(tw_checker *checker, tw_stmt *statement) {

@@ -21,6 +21,9 @@ static const tw_basic_command input[] = {
     GET(FLOAT, "GetDirectionY", "[player$]", "-1, 0 or 1, from the up and down arrows, W and S."),
     SAME(FLOAT, "GetJoystickX", "[player$]", "GetDirectionX"),
     SAME(FLOAT, "GetJoystickY", "[player$]", "GetDirectionY"),
+    GET(INTEGER, "GetKeyboardExists", "", "1."),
+    GET(INTEGER, "GetMouseExists", "", "1."),
+    GET(INTEGER, "GetMultiTouchExists", "", "0: a player has one pointer."),
     LAST_ROW,
 };
 

@@ -66,8 +66,7 @@ static void inspect_statement(void *context, tw_stmt *statement) {
 bool tw_basic_is_plain_count(tw_stmt *loop) {
     const tw_type *type = loop->target->type;
     if (loop->target->kind != EXPR_NAME || type->kind != TYPE_INTEGER ||
-        loop->limit->wanted != type || loop->step->wanted != type ||
-        (loop->effects & (EFFECT_CALLS | EFFECT_JUMPS))) {
+        loop->limit->wanted != type || (loop->effects & (EFFECT_CALLS | EFFECT_JUMPS))) {
         return false;
     }
     survey found = {.loop = loop};

@@ -23,8 +23,15 @@ static void emit_range(tw_emitter *emitter, const tw_stmt *loop) {
 // 1 or -1, or 0 if only the running program can tell.
 static int direction_of(const tw_expr *step) {
     const tw_expr *literal = tw_basic_literal(step);
+    if (step->type->kind == TYPE_FLOAT && step->wanted != step->type) {
+        return 0; // it may round to 0
+    }
+    if (literal && literal->kind == EXPR_FLOAT) {
+        char first_digit = literal->text[strspn(literal->text, "0.")];
+        return first_digit >= '1' && first_digit <= '9';
+    }
     if (literal) {
-        return literal->integer < 0 && literal->kind == EXPR_INTEGER ? -1 : 1;
+        return (literal->integer > 0) - (literal->integer < 0);
     }
     return step->kind == EXPR_UNARY && step->op == OP_NEGATE ? -direction_of(step->left) : 0;
 }
@@ -36,7 +43,7 @@ static void emit_last_count(tw_emitter *emitter, const tw_stmt *loop) {
     emitter->uses_scratch = true;
     tw_basic_put(emitter, " t1=");
     tw_basic_emit_value(emitter, loop->limit);
-    if (step && step->integer == 1) {
+    if (step && step->kind == EXPR_INTEGER && step->integer == 1) {
         tw_basic_put(emitter, " if %s<=t1 then %s=t1+1 end", counter, counter);
         return;
     }
@@ -84,13 +91,12 @@ static void emit_general_for(tw_emitter *emitter, const tw_stmt *loop) {
         tw_basic_put(emitter, " do");
     }
     emit_body(emitter, loop);
-    tw_wrapping rounding = tw_basic_conversion(emitter, loop->step->wanted, loop->target->type);
     tw_basic_emit_plain(emitter, loop->target);
-    tw_basic_put(emitter, "=%s", rounding.before);
+    tw_basic_put(emitter, "=");
     tw_basic_emit_plain(emitter, loop->target);
     tw_basic_put(emitter, "+");
     tw_basic_emit_value(emitter, loop->step);
-    tw_basic_put(emitter, "%s end", rounding.after);
+    tw_basic_put(emitter, " end");
 }
 
 void tw_basic_emit_loop(tw_emitter *emitter, tw_stmt *loop) {

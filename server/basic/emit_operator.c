@@ -21,7 +21,7 @@ static const lua_operator operators[] = {
     [OP_SHIFT_LEFT] = {"<<", 7, NULL},    [OP_ADD] = {"+", 8, "add"},
     [OP_SUBTRACT] = {"-", 8, "subtract"}, [OP_MULTIPLY] = {"*", 9, "multiply"},
     [OP_DIVIDE] = {"/", 9, "divide_any"}, [OP_MOD] = {"%", 9, "modulo_any"},
-    [OP_POWER] = {"^", 0, NULL},
+    [OP_POWER] = {"^", 0, "power_any"},
 };
 
 static bool is_join(const tw_expr *node) {
@@ -33,6 +33,10 @@ static bool is_integer_division(const tw_expr *node) {
            (node->op == OP_DIVIDE || node->op == OP_MOD);
 }
 
+static bool is_integer_power(const tw_expr *node) {
+    return node->op == OP_POWER && node->type->kind == TYPE_INTEGER;
+}
+
 static bool is_left_to_run_time(const tw_expr *node) {
     return is_dynamic(node->left->wanted) && is_dynamic(node->right->wanted);
 }
@@ -41,12 +45,16 @@ static bool is_left_to_run_time(const tw_expr *node) {
 static bool is_infix(const tw_expr *node) {
     return node->kind == EXPR_BINARY && !node->lua && !is_join(node) &&
            !is_left_to_run_time(node) && !is_integer_division(node) && node->op != OP_MOD &&
-           node->op != OP_SHIFT_RIGHT;
+           node->op != OP_SHIFT_RIGHT && !is_integer_power(node);
 }
 
 static int64_t positive_literal(const tw_expr *expression) {
     const tw_expr *literal = tw_basic_literal(expression);
     return literal && literal->kind == EXPR_INTEGER && literal->integer > 0 ? literal->integer : 0;
+}
+
+static bool is_square(const tw_expr *node) {
+    return is_integer_power(node) && positive_literal(node->right) == 2;
 }
 
 // Lua rounds a quotient down, and BASIC towards zero; either leaves no remainder when the other
@@ -134,6 +142,7 @@ static void emit_integer_division(tw_emitter *emitter, const tw_expr *node) {
 static void emit_library_call(tw_emitter *emitter, const tw_expr *node) {
     const char *function = is_left_to_run_time(node) ? operators[node->op].dynamic
                            : node->op == OP_MOD      ? "FMod"
+                           : node->op == OP_POWER    ? "power"
                                                      : "shift_right";
     tw_basic_put(emitter, "(R.%s(", function);
     emit_operands(emitter, node, ",");
@@ -164,12 +173,14 @@ void tw_basic_emit_operator(tw_emitter *emitter, const tw_expr *node) {
         tw_basic_put(emitter, ")");
     } else if (is_integer_division(node)) {
         emit_integer_division(emitter, node);
+    } else if (is_square(node) && repeatable(node->left)) {
+        tw_basic_put(emitter, "(%s*%s)", repeatable(node->left), repeatable(node->left));
     } else {
         emit_library_call(emitter, node);
     }
 }
 
-// Puts dividends in scratch, so that their division needs no call.
+// Puts what is divided or squared in scratch, so that this needs no call.
 static void prepare(tw_emitter *emitter, tw_expr *node, int *used) {
     static const char *const scratch[SCRATCH_COUNT] = {"t1", "t2", "t3", "t4"};
     if (node->kind != EXPR_BINARY || tests_divisibility(node)) {
@@ -180,8 +191,9 @@ static void prepare(tw_emitter *emitter, tw_expr *node, int *used) {
     if (node->op > OP_AND) {
         prepare(emitter, node->right, used);
     }
-    if (is_integer_division(node) && left->kind != EXPR_NAME && left->type->kind == TYPE_INTEGER &&
-        !(left->effects & (EFFECT_VARIES | EFFECT_FAILS)) && *used < SCRATCH_COUNT) {
+    if ((is_integer_division(node) || is_square(node)) && left->kind != EXPR_NAME &&
+        left->type->kind == TYPE_INTEGER && !(left->effects & (EFFECT_VARIES | EFFECT_FAILS)) &&
+        *used < SCRATCH_COUNT) {
         tw_basic_put(emitter, "%s=", scratch[*used]);
         tw_basic_emit_plain(emitter, left);
         tw_basic_put(emitter, " ");

@@ -102,7 +102,8 @@ static void emit_shared_variables(tw_emitter *emitter) {
     emit_variables(emitter, flow, &list, SHARED_LOCALS);
 }
 
-static void emit_areas(tw_emitter *emitter) {
+static void emit_modules(tw_emitter *emitter) {
+    tw_basic_put(emitter, "%s", emitter->compiler->has_try ? " R.use(\"try\")" : "");
     for (int i = 0; tw_basic_areas[i]; i++) {
         if ((emitter->compiler->areas & 1U << i) && tw_basic_areas[i]->module) {
             tw_basic_put(emitter, " R.use(\"%s\")", tw_basic_areas[i]->module);
@@ -220,7 +221,7 @@ void tw_basic_emit(tw_compiler *compiler, tw_basic_program *program) {
     emitter.has_onlookers = compiler->has_tasks || compiler->has_try;
     tw_basic_new_line(&emitter, flow->place);
     tw_basic_put(&emitter, "local R=...");
-    emit_areas(&emitter);
+    emit_modules(&emitter);
     emit_types(&emitter);
     emit_shared_variables(&emitter);
     for (const tw_routine *routine = flow; routine; routine = routine->next) {

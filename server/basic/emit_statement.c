@@ -179,8 +179,10 @@ static void emit_statement(tw_emitter *emitter, tw_stmt *statement) {
 }
 
 void tw_basic_emit_block(tw_emitter *emitter, const tw_block *block) {
+    emitter->block_depth++;
     for (tw_stmt *statement = block->first; statement; statement = statement->next) {
         tw_basic_new_line(emitter, statement->place);
         emit_statement(emitter, statement);
     }
+    emitter->block_depth--;
 }

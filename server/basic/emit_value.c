@@ -158,6 +158,15 @@ static void emit_node(tw_emitter *emitter, const tw_expr *expression) {
     }
 }
 
+static void note_depth(tw_emitter *emitter) {
+    int depth = emitter->block_depth + emitter->try_depth * (TRY_BLOCK_DEPTH - 1) +
+                emitter->expression_depth;
+    if (depth > emitter->deepest) {
+        emitter->deepest = depth;
+        emitter->program->deepest_line = (int)emitter->program->origin_count;
+    }
+}
+
 // Constants, and chains of operators that become calls, nest deeper than the parser saw.
 void tw_basic_emit_plain(tw_emitter *emitter, const tw_expr *expression) {
     if (expression->lua) {
@@ -170,6 +179,7 @@ void tw_basic_emit_plain(tw_emitter *emitter, const tw_expr *expression) {
     } else {
         int levels = expression->kind != EXPR_NAME;
         emitter->expression_depth += levels;
+        note_depth(emitter);
         emit_node(emitter, expression);
         emitter->expression_depth -= levels;
     }

@@ -27,6 +27,8 @@ typedef struct {
     tw_routine *routine;
     bool uses_scratch;
     int expression_depth;
+    int block_depth;
+    int deepest; // of blocks and expressions together, so far
     int try_depth;
     tw_try_exit **try_exits;
     int catch_depth;

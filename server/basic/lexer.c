@@ -45,6 +45,7 @@ static const spelling words[] = {
 
 // Longer ones first.
 static const spelling signs[] = {
+    OPERATOR("=<", OP_AT_MOST), OPERATOR("=>", OP_AT_LEAST),
     OPERATOR("<>", OP_UNEQUAL), OPERATOR("!=", OP_UNEQUAL), OPERATOR("<=", OP_AT_MOST),
     OPERATOR(">=", OP_AT_LEAST), OPERATOR("==", OP_EQUAL), OPERATOR("<<", OP_SHIFT_LEFT),
     OPERATOR(">>", OP_SHIFT_RIGHT), OPERATOR("&&", OP_BIT_AND), OPERATOR("||", OP_BIT_OR),
@@ -231,7 +232,8 @@ static void read_number(lexer *lex, unsigned base, int prefix_length) {
     tw_place start = lex->at;
     lex->at.offset += prefix_length;
     uint64_t value = 0;
-    uint64_t largest = base == 10 ? INT64_MAX : UINT64_MAX;
+    bool follows_minus = lex->count > 0 && lex->tokens[lex->count - 1].op == OP_SUBTRACT;
+    uint64_t largest = base == 10 ? (uint64_t)INT64_MAX + follows_minus : UINT64_MAX;
     bool overflows = false;
     for (unsigned digit; (digit = digit_value(*here(lex))) < base; advance(lex)) {
         overflows |= value > (largest - digit) / base;

@@ -17,6 +17,19 @@ static bool is_listening(const tw_compiler *compiler) {
     return !compiler->is_quiet && !compiler->has_halted && compiler->problem_count < MAX_PROBLEMS;
 }
 
+// Code may be checked twice, and a file inserted twice.
+static bool is_known(const tw_compiler *compiler, tw_place place, const char *message) {
+    for (size_t i = 0; i < compiler->problem_count; i++) {
+        const tw_basic_problem *other = &compiler->problems[i];
+        if (other->place.offset == place.offset && strcmp(other->message, message) == 0 &&
+            strcmp(compiler->files[other->place.file].path, compiler->files[place.file].path) ==
+                0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void tw_basic_report(tw_compiler *compiler, tw_place place, const char *format, ...) {
     if (!is_listening(compiler)) {
         return;
@@ -31,16 +44,14 @@ void tw_basic_report(tw_compiler *compiler, tw_place place, const char *format, 
     va_end(arguments);
     const char *message = tw_basic_copy(compiler, text.data, text.length);
     tw_buffer_free(&text);
+    if (is_known(compiler, place, message)) {
+        return;
+    }
 
     tw_basic_problem *problems = compiler->problems;
     size_t at = compiler->problem_count;
     while (at > 0 && comes_before(place, problems[at - 1].place)) {
         at--;
-    }
-    for (size_t i = at; i > 0 && !comes_before(problems[i - 1].place, place); i--) {
-        if (strcmp(problems[i - 1].message, message) == 0) {
-            return;
-        }
     }
     memmove(problems + at + 1, problems + at, (compiler->problem_count++ - at) * sizeof *problems);
     problems[at] = (tw_basic_problem){place, message};

@@ -4,6 +4,7 @@
 
 #include "lua/api/tasks.h"
 #include "room/basic_script.h"
+#include "room/outputs.h"
 
 // The run-time library's own calls, between a statement and where it failed.
 enum { SEARCHED_LEVELS = 200 };
@@ -115,6 +116,11 @@ static position position_of(const tw_basic_script *basic, int line) {
     return (position){program->files[origin.file], origin.line};
 }
 
+void tw_basic_warn(const tw_script *script, lua_State *L, const char *message) {
+    position at = position_of(script->basic, running_line(L));
+    tw_room_notice(script->room, "%s:%d: %s", at.file, at.line, message);
+}
+
 // Keeps only the program's own calls. A TRY is two of them, and recursion repeats one.
 static void push_traceback(lua_State *L, const tw_basic_script *basic, const char *lua_traceback) {
     luaL_Buffer text;
@@ -176,9 +182,7 @@ void tw_basic_explain_refusal(const tw_basic_script *basic, const char *message,
         return;
     }
     if (!read_place(message, TW_BASIC_CHUNK, &line)) {
-        tw_error_set(error, "%s: blocks and expressions together are nested too deeply",
-                     basic->program.files[0]);
-        return;
+        line = basic->program.deepest_line;
     }
     position at = position_of(basic, line);
     tw_error_set(error, "%s:%d: this statement is too long or too deeply nested; split it up",

@@ -50,7 +50,7 @@ static int host_is_task(lua_State *L) {
 static int host_warn(lua_State *L) {
     const tw_script *script = tw_api_context(L);
     tw_charge(L, WARNING_COST);
-    tw_room_notice(script->room, "%s: %s", script->path, luaL_checkstring(L, 1));
+    tw_basic_warn(script, L, luaL_checkstring(L, 1));
     return 0;
 }
 

@@ -35,6 +35,9 @@ void tw_basic_push_host(tw_script *script);
 int tw_basic_raise(lua_State *L);
 int tw_basic_locate(lua_State *L);
 
+// Logs a warning with the line that is running.
+void tw_basic_warn(const tw_script *script, lua_State *L, const char *message);
+
 // Rewrites the failure (sim/outcome.h) on top of the main stack in BASIC's terms.
 void tw_basic_translate_failure(const tw_script *script);
 

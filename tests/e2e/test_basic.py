@@ -41,6 +41,11 @@ def test_a_fault_names_basic_files_and_lines(tmp_path):
     assert fault["traceback"] == "stack traceback:\n\tlib.bas:3\n\tmain.bas:4\n\tmain.bas:2"
 
 
+def test_a_mistake_in_a_file_that_is_inserted_twice_is_told_once(tmp_path):
+    outcome = run(tmp_path, {"main.bas": '#INSERT "part.bas"\n' * 2, "part.bas": "Consol(1)"})
+    assert outcome.status == 2 and outcome.err.count("part.bas:1:1") == 1
+
+
 def test_the_limits_of_lua_do_not_show(tmp_path):
     count = 600
     everything = " + ".join(f"v{n}" for n in range(count))
@@ -64,11 +69,22 @@ def test_the_limits_of_lua_do_not_show(tmp_path):
     ("x = 1\nx = x" + " / x" * 300, "this expression is nested too deeply: the limit is 100"),
     ("FUNCTION f(" + ", ".join(f"p{n}" for n in range(64)) + ")\nENDFUNCTION 1\n"
      + ("f(" + "1, " * 63) * 5 + "1" + ")" * 5, "main.bas:3: this statement is too long"),
-    ("IF 1\n" * 100 + "x = " + "Abs(1 + " * 49 + "1" + ")" * 49 + "\nENDIF" * 100, "nested too deeply"),
+    ("IF 1\n" * 100 + "x = " + "Abs(1 + " * 49 + "1" + ")" * 49 + "\nENDIF" * 100,
+     "main.bas:101: this statement is too long or too deeply nested"),
 ], ids=["divisions", "arguments", "blocks and brackets"])
 def test_what_is_too_much_for_lua_is_explained(tmp_path, source, message):
     outcome = run(tmp_path, {"main.bas": source})
     assert outcome.status == 2 and message in outcome.err
+
+
+@pytest.mark.parametrize("setup, warnings, faults", [
+    ("", 0, 1), ("SetVirtualResolution(320, 480)", 10, 0), ("SetErrorMode(1)", 10, 0), ("SetErrorMode(0)", 0, 0),
+    ("SetErrorMode(2) : SetVirtualResolution(320, 480)", 0, 1),
+])
+def test_what_a_missing_sprite_gives(tmp_path, setup, warnings, faults):
+    outcome = run(tmp_path, {"main.bas": setup + "\nFOR i = 2 TO 99 : SetSpriteVisible(i / 2, 0) : NEXT"})
+    assert (outcome.err.count("main.bas:2: there is no sprite"), len(outcome.of_type("fault"))) == (warnings, faults)
+    assert outcome.err.count("no sprite 1 ") == min(warnings, 1)
 
 
 FIRST_VERSION = """SetState("runs", GetState("runs") + 1)
@@ -96,7 +112,7 @@ def test_a_reload_keeps_the_state_and_drops_sprites_tasks_and_workers(tmp_path):
     state = outcome.end["state"]
     assert (state["runs"], state["worker"]) == (2, 2)
     assert state["display"]["sprites"] == {
-        "lua": {}, "main.bas:1": {"shape": "rect", "x": 5, "y": 5, "w": 10, "h": 10}}
+        "lua": {}, "main.bas:000001": {"shape": "rect", "x": 5, "y": 5, "w": 10, "h": 10}}
     assert "dropped a task that was waiting at main.bas:6" in outcome.err
 
 
@@ -104,8 +120,9 @@ def test_a_reload_that_fails_leaves_the_old_version_whole(tmp_path):
     outcome = reload_with(tmp_path, 'CreateSprite(1, 0)\nCreateSprite(3, 0)\nTHROW "broken"')
     state = outcome.end["state"]
     assert [fault["text"] for fault in outcome.of_type("fault")] == ["main.bas:3: broken"]
-    assert sorted(state["display"]["sprites"]) == ["lua", "main.bas:1", "main.bas:2", "main.bas:text:1"]
-    assert (state["display"]["sprites"]["main.bas:1"]["x"], state["worker"]) == (11, 5)
+    assert sorted(state["display"]["sprites"]) == [
+        "lua", "main.bas:000001", "main.bas:000002", "main.bas:text:000001"]
+    assert (state["display"]["sprites"]["main.bas:000001"]["x"], state["worker"]) == (11, 5)
 
 
 def test_a_worker_has_a_budget_of_its_own(tmp_path):

@@ -131,6 +131,16 @@ function R.divide(a, b)
   return (a - modulo(a, b)) // b
 end
 
+function R.power(base, exponent)
+  if exponent < 0 then return R.divide(1, base) ~= 0 and R.power(base, exponent & 1) or 0 end
+  local result = 1
+  while exponent > 0 do
+    if exponent & 1 == 1 then result = result * base end
+    base, exponent = base * base, exponent >> 1
+  end
+  return result
+end
+
 R.FMod, R.logarithm = math.fmod, math.log
 
 function R.shift_right(a, bits)
@@ -158,6 +168,11 @@ end
 function R.modulo_any(a, b)
   a, b = to_number(a), to_number(b)
   return math_type(a + b) == "integer" and modulo(a, b) or math.fmod(a, b)
+end
+
+function R.power_any(a, b)
+  a, b = to_number(a), to_number(b)
+  return math_type(a + b) == "integer" and R.power(a, b) or a ^ b
 end
 
 local function as_number_if_boolean(value)
@@ -191,22 +206,6 @@ end
 
 function R.rethrow(problem)
   error(problem, 0)
-end
-
--- Each block returns the number of the jump that left it, if one did, and that jump's values.
-function R.try(body, handler, cleanup)
-  local ok, jump, a, b = xpcall(body, host.locate)
-  if not ok and handler then
-    local problem, message = host.locate(jump)
-    if not cleanup then return handler(message, problem) end
-    ok, jump, a, b = xpcall(handler, host.locate, message, problem)
-  end
-  if cleanup then
-    local own_jump, own_a, own_b = cleanup()
-    if own_jump then return own_jump, own_a, own_b end
-  end
-  if not ok then error(jump, 0) end
-  return jump, a, b
 end
 
 -- Output and time --------------------------------------------------------------------------------

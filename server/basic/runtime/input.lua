@@ -61,3 +61,7 @@ end
 function R.GetDirectionY(player)
   return either_is_down(40, 83, player) - either_is_down(38, 87, player) + 0.0
 end
+
+function R.GetKeyboardExists() return 1 end
+function R.GetMouseExists() return 1 end
+function R.GetMultiTouchExists() return 0 end

@@ -1,12 +1,16 @@
 -- What sprites, texts, shapes and sounds share: ids, files, colours and entries of the display.
 local R, host = ...
 
-local scene = { folder = "", is_strict = true }
+local scene = { folder = "" }
 R.scene = scene
 
--- Above any id that a program is likely to choose. All have six digits, so their names sort in the
--- order of creation.
+-- Above any id that a program is likely to choose.
 local FIRST_ID = 100001
+
+-- Clients draw a layer in the order of its names, so 10 must sort after 2.
+function scene.name_of(kind, id)
+  return ("%s:%s%06d"):format(host.script, kind, id)
+end
 
 local Pool = {}
 Pool.__index = Pool
@@ -16,8 +20,20 @@ function scene.new_pool(kind, stand_in)
   return setmetatable({ kind = kind, stand_in = stand_in, items = {}, next_id = FIRST_ID }, Pool)
 end
 
-function scene.complain(...)
-  if scene.is_strict then R.fail(...) end
+local IGNORE, WARN, MOST_WARNINGS = 0, 1, 10
+local warned, warning_count = {}, 0
+
+-- What SetErrorMode said, or else what SetVirtualResolution implies: AppGameKit goes on after such
+-- errors, and its programs lean on that.
+function scene.complain(format, ...)
+  local mode = scene.error_mode or (scene.has_resolution and WARN)
+  if not mode or mode > WARN then R.fail(format, ...) end
+  if mode <= IGNORE or warning_count == MOST_WARNINGS then return end
+  local message = format:format(...)
+  if not warned[message] then
+    warned[message], warning_count = true, warning_count + 1
+    host.warn(message .. " (SetErrorMode(2) makes this an error)")
+  end
 end
 
 function Pool:get(id)
@@ -143,7 +159,15 @@ function scene.add_commands(noun, pool, place)
   end)
   add("Set%sColor", scene.paint)
   add("Set%sColorAlpha", function(item, alpha) scene.paint(item, nil, nil, nil, alpha) end)
-  add("Get%sColorAlpha", function(item) return item.alpha end)
+  add("Set%sColorRed", scene.paint)
+  add("Set%sColorGreen", function(item, green) scene.paint(item, nil, green) end)
+  add("Set%sColorBlue", function(item, blue) scene.paint(item, nil, nil, blue) end)
+  for command, field in pairs {
+    Angle = "angle", ColorRed = "red", ColorGreen = "green", ColorBlue = "blue", ColorAlpha = "alpha",
+  } do
+    add("Get%s" .. command, function(item) return item[field] end)
+  end
+  add("Get%sDepth", function(item) return R.to_integer(10 - (item.shown.layer or 0)) end)
   add("Set%sDepth", function(item, depth) item.shown.layer = 10 - depth end)
   add("Set%sVisible", function(item, is_visible) item.shown.visible = is_visible ~= 0 end)
   add("Get%sVisible", function(item) return item.shown.visible == false and 0 or 1 end)

@@ -13,6 +13,7 @@ function R.SetVirtualResolution(width, height)
   if width < 1 or height < 1 then R.fail("a resolution must be at least 1 by 1") end
   local window = scene.part("window")
   window.width, window.height = width, height
+  scene.has_resolution = true
 end
 
 function R.GetVirtualWidth() return window_size("width") end
@@ -23,7 +24,7 @@ function R.GetScreenBoundsRight() return R.GetVirtualWidth() + 0.0 end
 function R.GetScreenBoundsBottom() return R.GetVirtualHeight() + 0.0 end
 function R.SetClearColor(...) scene.part("window").background = scene.hex_color(...) end
 function R.SetWindowTitle(title) scene.part("window").title = title end
-function R.SetErrorMode(mode) scene.is_strict = mode >= 2 end
+function R.SetErrorMode(mode) scene.error_mode = mode end
 
 function R.SetFolder(folder)
   folder = folder == "" and "" or scene.path_of(folder .. "/"):gsub("/+", "/")
@@ -74,20 +75,16 @@ function R.WorldToScreenY(y) return (y - select(2, corner())) * zoom end
 local LAYER, ELLIPSE_SIDES = 11, 32
 local drawn, drawn_on = 0, nil
 
-local function name_of(index)
-  return ("%s:shape:%06d"):format(host.script, index)
-end
-
 function R.renew_shapes()
   if drawn_on == room.tick then return end
-  for index = 1, drawn do scene.hide(name_of(index)) end
+  for index = 1, drawn do scene.hide(scene.name_of("shape:", index)) end
   drawn, drawn_on = 0, room.tick
 end
 
 local function draw(shape, x, y, width, height, color, rotation)
   R.renew_shapes()
   drawn = drawn + 1
-  scene.show(name_of(drawn), {
+  scene.show(scene.name_of("shape:", drawn), {
     shape = shape, x = x, y = y, w = math.abs(width), h = math.abs(height), rotation = rotation,
     tint = scene.hex_color(R.GetColorRed(color), R.GetColorGreen(color), R.GetColorBlue(color)),
     layer = LAYER, fixed = true,

@@ -28,6 +28,7 @@ end
 function R.LoadImage(file) return R.load_image_as(nil, file) end
 function R.CreateImageColor(...) return R.color_image_as(nil, ...) end
 function R.DeleteImage(id) images:remove(id) end
+function R.DeleteAllImages() images:clear() end
 function R.GetImageExists(id) return images:exists(id) end
 function R.GetImageWidth(id) return image_of(id).width end
 function R.GetImageHeight(id) return image_of(id).height end
@@ -64,7 +65,7 @@ local prefix = host.script .. ":"
 
 local function show(id, item)
   id = sprites:add(id, item)
-  item.name = prefix .. id
+  item.name = scene.name_of("", id)
   item.shown = scene.show(item.name, item.shown)
   return id
 end
@@ -128,15 +129,16 @@ end)
 add("Set%sFlip", function(item, across, down)
   item.shown.flip_x, item.shown.flip_y = across ~= 0 or nil, down ~= 0 or nil
 end)
-add("Set%sColorRed", scene.paint)
-add("Set%sColorGreen", function(item, green) scene.paint(item, nil, green) end)
-add("Set%sColorBlue", function(item, blue) scene.paint(item, nil, nil, blue) end)
+add("Get%sFlippedH", function(item) return item.shown.flip_x and 1 or 0 end)
+add("Get%sFlippedV", function(item) return item.shown.flip_y and 1 or 0 end)
+add("Get%sOffsetX", function(item) return item.pivot_x * width_of(item) end)
+add("Get%sOffsetY", function(item) return item.pivot_y * height_of(item) end)
+add("Get%sAngleRad", function(item) return math.rad(item.angle) end)
+function R.SetSpriteAngleRad(id, radians) R.SetSpriteAngle(id, math.deg(radians)) end
 add("Set%sGroup", function(item, group) item.group = group end)
-add("Get%sDepth", function(item) return R.to_integer(10 - (item.shown.layer or 0)) end)
 
 for command, field in pairs {
-  Angle = "angle", ColorRed = "red", ColorGreen = "green", ColorBlue = "blue", CurrentFrame = "frame",
-  FrameCount = "frame_count", Group = "group", ScaleX = "scale_x", ScaleY = "scale_y",
+  CurrentFrame = "frame", FrameCount = "frame_count", Group = "group", ScaleX = "scale_x", ScaleY = "scale_y",
 } do
   add("Get%s" .. command, function(item) return item[field] end)
 end

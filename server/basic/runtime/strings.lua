@@ -31,11 +31,12 @@ function R.Right(text, count) return count > 0 and R.Mid(text, length(text) - co
 function R.ByteLen(text) return #text end
 function R.Spaces(count) return (" "):rep(count) end
 
--- Capitals from `first` to `last` have their small letters `distance` further on: Latin-1, Greek
--- and Cyrillic.
+-- Capitals from `first` to `last` have their small letters `distance` further on: Latin, Greek and
+-- Cyrillic. Where that is 1, the two alternate.
 local alphabets = {
   { 0xC0, 0xD6, 32 }, { 0xD8, 0xDE, 32 }, { 0x391, 0x3A1, 32 }, { 0x3A3, 0x3AB, 32 },
-  { 0x400, 0x40F, 80 }, { 0x410, 0x42F, 32 },
+  { 0x400, 0x40F, 80 }, { 0x410, 0x42F, 32 }, { 0x100, 0x12E, 1 }, { 0x132, 0x136, 1 },
+  { 0x139, 0x147, 1 }, { 0x14A, 0x176, 1 }, { 0x179, 0x17D, 1 }, { 0x178, 0x178, -121 },
 }
 
 local function change_case(text, is_to_lower)
@@ -44,7 +45,7 @@ local function change_case(text, is_to_lower)
     for _, alphabet in ipairs(alphabets) do
       local first, last, distance = table.unpack(alphabet)
       local capital = is_to_lower and code or code - distance
-      if capital >= first and capital <= last then
+      if capital >= first and capital <= last and (distance ~= 1 or (capital - first) % 2 == 0) then
         return utf8.char(is_to_lower and capital + distance or capital)
       end
     end

@@ -1,5 +1,5 @@
 -- Texts that stay on the screen.
-local R, host = ...
+local R = ...
 
 R.use("scene")
 local scene = R.scene
@@ -32,7 +32,7 @@ local add = scene.add_commands("Text", texts, place)
 function R.create_text_as(id, text)
   local item = new_text(text)
   id = texts:add(id, item)
-  item.name = host.script .. ":text:" .. id
+  item.name = scene.name_of("text:", id)
   item.shown = scene.show(item.name, item.shown)
   return id
 end
@@ -52,6 +52,7 @@ add("Set%sSize", setter("size"))
 add("Set%sAlignment", function(item, side) setter("side")(item, R.Clamp(side, 0, 2)) end)
 add("Set%sBold", function(item, is_bold) item.shown.bold = is_bold ~= 0 or nil end)
 add("Get%sString", function(item) return item.text end)
+add("Get%sAlignment", function(item) return item.side end)
 add("Get%sSize", function(item) return item.size end)
 add("Get%sTotalWidth", function(item) return item.shown.w end)
 add("Get%sTotalHeight", function(item) return item.shown.h end)

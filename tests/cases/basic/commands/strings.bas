@@ -25,3 +25,4 @@ Message("message")                                    ' expect 0: message
 FUNCTION Show(a$, b$, c$)
   Console(a$ + "|" + b$ + "|" + c$)
 ENDFUNCTION
+Console(Upper("żółć Čeština ÿ") + Lower(" ŻÓŁĆ čEŠTINA Ÿ"))  ' expect 0: ŻÓŁĆ ČEŠTINA Ÿ żółć čeština ÿ

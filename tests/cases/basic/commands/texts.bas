@@ -11,4 +11,4 @@ Console(Str(GetTextHitTest(1, 85, 65)) + Str(GetTextHitTest(1, 105, 65)))       
 SetTextColor(1, 255, 0, 0) : SetTextColorAlpha(1, 0) : SetTextDepth(1, 0) : SetTextVisible(1, 0)
 FixTextToScreen(1, 1) : SetTextAngle(1, 180) : SetTextBold(1, 1)
 Console(Str(GetTextColorAlpha(1)) + Str(GetTextVisible(1)))                         ' expect 0: 00
-' state: {"display": {"sprites": {"texts.bas:text:1": {"text": "four\né", "align": "right", "x": 110, "y": 40, "w": 20, "h": 20, "rotation": 180, "tint": "#ff0000", "alpha": 0, "layer": 10, "visible": false, "fixed": true, "bold": true}}}}
+' state: {"display": {"sprites": {"texts.bas:text:000001": {"text": "four\né", "align": "right", "x": 110, "y": 40, "w": 20, "h": 20, "rotation": 180, "tint": "#ff0000", "alpha": 0, "layer": 10, "visible": false, "fixed": true, "bold": true}}}}

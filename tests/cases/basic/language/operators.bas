@@ -48,3 +48,15 @@ ENDFUNCTION 1
 FUNCTION Bump()
   INC total
 ENDFUNCTION total
+Console(Str(3 => 3) + Str(2 => 3) + Str(3 =< 3) + Str(4 =< 3))  ' expect 0: 1010
+Console(-9223372036854775808)                                   ' expect 0: -9223372036854775808
+
+' Powers of integers are exact integers, so they can pick out a digit.
+place = 2 : below = -1 : half# = 0.5
+Console((4729 / 10 ^ place) MOD 10)                             ' expect 0: 7
+Console(3 ^ 39)                                                 ' expect 0: 4052555153018976267
+Console(JsonGet("3", "") ^ 39)                                  ' expect 0: 4052555153018976267
+square = (place + 1) ^ 2 + below ^ 2 + 0 ^ 0
+Console(square)                                                 ' expect 0: 11
+Console(Str(2 ^ below) + Str(below ^ below) + Str(1 ^ below))   ' expect 0: 0-11
+Console(Str(10 ^ -place) + " " + Str(9 ^ half#))                ' expect 0: 0.01 3

@@ -62,7 +62,7 @@ SetSpriteX(99, GetImageWidth(LoadImage("missing.png")))
 SetErrorMode(2)
 CreateSprite(1, 0)                          ' fault 26: sprite 1 exists already
 ' end 26: idle
-' state: {"display": {"sprites": {"main.bas:1": {"shape": "rect", "x": -5, "y": 20, "w": 40, "h": 10, "rotation": 90, "tint": "#00ff00", "alpha": 0.2, "layer": -90, "flip_x": true, "fixed": true, "visible": false}}}}
+' state: {"display": {"sprites": {"main.bas:000001": {"shape": "rect", "x": -5, "y": 20, "w": 40, "h": 10, "rotation": 90, "tint": "#00ff00", "alpha": 0.2, "layer": -90, "flip_x": true, "fixed": true, "visible": false}}}}
 
 FUNCTION Box(id)
   Show(GetSpriteX(id), GetSpriteY(id), GetSpriteWidth(id), GetSpriteHeight(id))
