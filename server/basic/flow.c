@@ -175,30 +175,48 @@ static void notice_call(void *can_stop, tw_expr *node) {
     }
 }
 
-static void notice_way_out(void *can_stop, tw_stmt *statement) {
+typedef struct {
+    int first_label; // the ids of the labels inside the loop; 0 if it has none
+    int last_label;
+    bool can_stop;
+} loop_survey;
+
+static void notice_label(void *context, tw_stmt *statement) {
+    loop_survey *loop = context;
+    if (statement->kind == STMT_LABEL) {
+        loop->last_label = statement->label->id;
+        loop->first_label = loop->first_label ? loop->first_label : loop->last_label;
+    }
+}
+
+static void notice_way_out(void *context, tw_stmt *statement) {
+    loop_survey *loop = context;
+    const tw_label *label = statement->label;
     switch (statement->kind) {
     case STMT_GOTO:
+        loop->can_stop |= !label || label->id < loop->first_label || label->id > loop->last_label;
+        break;
     case STMT_RETURN:
     case STMT_EXIT_FUNCTION:
-        *(bool *)can_stop = true;
+        loop->can_stop = true;
         break;
     case STMT_GOSUB:
-        *(bool *)can_stop |= !statement->label || statement->label->routine->effects;
+        loop->can_stop |= !label || label->routine->effects;
         break;
     default:
-        tw_basic_each_expression(statement, notice_call, can_stop);
+        tw_basic_each_expression(statement, notice_call, &loop->can_stop);
     }
 }
 
 static void check_loop(void *compiler, tw_stmt *statement) {
-    if (statement->kind != STMT_DO) {
+    if (statement->kind != STMT_DO || statement->is_exited ||
+        (statement->effects & INHERITED_EFFECTS)) {
         return;
     }
-    bool can_stop = statement->is_exited || (statement->effects & INHERITED_EFFECTS);
-    if (!can_stop) {
-        tw_basic_each_statement(&statement->body, notice_way_out, &can_stop);
-    }
-    if (!can_stop) {
+    loop_survey loop = {0};
+    tw_basic_each_statement(&statement->body, notice_label, &loop);
+    tw_basic_each_statement(&statement->body, notice_way_out, &loop);
+    if (!loop.can_stop) {
         tw_basic_report(compiler, statement->place, LOOP_WITHOUT_SYNC);
     }
 }

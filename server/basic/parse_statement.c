@@ -185,8 +185,9 @@ void tw_basic_parse_statement(tw_parser *parser, tw_tail *tail) {
     tw_stmt **added = tail->end;
     const tw_token *next = &parser->token[1];
     if (parser->token->kind >= KEY_AS && next->kind == TOKEN_OPERATOR && next->op == OP_EQUAL) {
-        tw_basic_report(parser->compiler, parser->token->place,
-                        "%s is a keyword, so it cannot name a variable", parser->token->text);
+        const tw_token *keyword = take(parser);
+        tw_basic_report(parser->compiler, keyword->place,
+                        "%s is a keyword, so it cannot name a variable", keyword->text);
         parser->is_lost = true;
     } else if (!tw_basic_parse_compound(parser, tail)) {
         parse_simple(parser, tail);

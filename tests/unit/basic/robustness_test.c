@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "basic/lexer.h"
+
 typedef struct {
     const char *start;
     const char *open; // repeated, as is `close`
@@ -117,8 +119,24 @@ START_TEST(damaged_programs_compile_or_are_refused) {
 }
 END_TEST
 
+// The parser must get past a keyword wherever it stands.
+START_TEST(no_keyword_can_be_assigned_to) {
+    static const char *const places[] = {
+        "", "x = ", "IF x THEN ", "TRY\n", "TYPE t\n", "SELECT x\n", "FUNCTION f()\n",
+    };
+    for (tw_token_kind kind = KEY_AS; kind < TOKEN_KINDS; kind++) {
+        for (size_t i = 0; i < TW_COUNT(places); i++) {
+            char *text = tw_format("%s%s = 1\n", places[i], tw_basic_keyword(kind));
+            tw_assert_refused((tw_refusal){text, "^"}, false);
+            free(text);
+        }
+    }
+}
+END_TEST
+
 void tw_add_robustness_tests(TCase *tests) {
     tcase_add_loop_test(tests, nesting_works_up_to_its_limit, 0, TW_COUNT(nestings));
+    tcase_add_test(tests, no_keyword_can_be_assigned_to);
     tcase_add_test(tests, constants_cannot_explode);
     tcase_add_test(tests, damaged_programs_compile_or_are_refused);
 }
