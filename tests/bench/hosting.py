@@ -1,0 +1,124 @@
+"""What hosting costs, beside Colyseus on the same game: the server's processor time, memory and traffic."""
+
+import json
+import shutil
+import tempfile
+import time
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Iterator
+
+from crowd import Crowd
+from measuring import HERE, Bench, Figure
+from servers import Colyseus, Floor, Server, Tickwork
+
+SNAPSHOTS_A_SECOND = 20
+
+
+@dataclass
+class Workload:
+    rooms: int
+    clients: int  # in each room
+    options: dict[str, int]
+
+
+A = Workload(100, 4, {"entities": 50})
+B = Workload(1, 100, {"entities": 1000, "moving": 100})
+C = Workload(1000, 0, {"entities": 50, "waiting": 1})
+
+
+@dataclass
+class Cost:
+    percent: float  # of one core
+    megabytes: float
+    room_kilobytes: float
+    client_kilobytes: float  # a second
+    client_messages: float  # a second
+    metrics: dict[str, float] = field(default_factory=dict)  # how much each of Tickwork's grew
+
+
+def metrics_of(server: Server) -> dict[str, float]:
+    return server.metrics() if isinstance(server, Tickwork) else {}
+
+
+def cost_of(bench: Bench, server: Server, workload: Workload, seconds: float = 10) -> Cost:
+    """Runs the workload, and stops the server."""
+    if bench.quick:
+        workload, seconds = replace(workload, rooms=min(workload.rooms, 2), clients=min(workload.clients, 2)), 0.05
+    crowd = Crowd(server.push)
+    try:
+        empty = server.resident_bytes()
+        for room in [server.create_room(workload.options) for _ in range(workload.rooms)]:
+            for _ in range(workload.clients):
+                crowd.add(server.join(room))
+        crowd.play(seconds / 2)  # for a compiler to warm up
+        before, used, start = metrics_of(server), server.cpu_seconds(), time.monotonic()
+        crowd.play(seconds)
+        used, taken, resident = server.cpu_seconds() - used, time.monotonic() - start, server.resident_bytes()
+        metrics = {name: value - before[name] for name, value in metrics_of(server).items()}
+    finally:
+        server.stop()
+        crowd.close()
+    if metrics.get("faults_total") or metrics.get("client_errors_total"):
+        raise SystemExit(f"the workload met errors: {metrics}")
+    clients = crowd.clients.values()
+    client_seconds = max(len(clients), 1) * taken
+    return Cost(100 * used / taken, resident / 1e6, (resident - empty) / 1e3 / workload.rooms,
+                sum(client.bytes for client in clients) / 1e3 / client_seconds,
+                sum(client.messages for client in clients) / client_seconds, metrics)
+
+
+def our_cost(bench: Bench, workload: Workload, *flags: str, game: Path = HERE / "bounce", seconds: float = 10) -> Cost:
+    data = Path(tempfile.mkdtemp(dir=bench.scratch))
+    return cost_of(bench, Tickwork(bench, data, *flags, game=game), workload, seconds)
+
+
+def with_exact_floats(bench: Bench) -> Path:
+    game = Path(shutil.copytree(HERE / "bounce", bench.scratch / "exact"))
+    settings = json.loads((game / "game.json").read_text())
+    del settings["precision"]
+    (game / "game.json").write_text(json.dumps(settings))
+    return game
+
+
+def describe(name: str, cost: Cost) -> Iterator[Figure]:
+    yield Figure(f"{name}: processor", cost.percent, "% of a core")
+    yield Figure(f"{name}: memory", cost.megabytes, "MB")
+    if cost.client_messages:
+        yield Figure(f"{name}: to each client, in {cost.client_messages:.1f} messages", cost.client_kilobytes, "KB/s")
+
+
+def compare(bench: Bench, name: str, workload: Workload, ours: Cost) -> Iterator[Figure]:
+    yield from describe(f"{name}, Tickwork", ours)
+    if bench.quick:
+        return
+    peer = cost_of(bench, Colyseus(bench, workload.options["entities"]), workload)
+    yield from describe(f"{name}, Colyseus", peer)
+    yield Figure(f"{name}: processor against Colyseus", ours.percent / peer.percent, "x", at_most=0.5)
+    if workload is A:
+        yield Figure(f"{name}: memory against Colyseus", ours.megabytes / peer.megabytes, "x", at_most=0.333)
+
+
+def measure_a(bench: Bench) -> Iterator[Figure]:
+    ours = our_cost(bench, A)
+    yield from compare(bench, "A", A, ours)
+    punctual = ours.metrics['tick_lateness_seconds_bucket{le="0.002"}']
+    yield Figure("A: ticks that began within 2 ms of their time",
+                 100 * punctual / max(ours.metrics["tick_lateness_seconds_count"], 1), "%", at_least=99)
+    message_bytes = 1000 if bench.quick else round(ours.client_kilobytes * 1000 / SNAPSHOTS_A_SECOND)
+    floor = cost_of(bench, Floor(bench, message_bytes), A, seconds=5)
+    yield Figure("A, the socket calls alone: processor", floor.percent, "% of a core")
+    yield Figure("A: processor against the socket calls alone", ours.percent / floor.percent, "x")
+    yield from describe("A, exact floats", our_cost(bench, A, game=with_exact_floats(bench), seconds=5))
+
+
+def measure(bench: Bench) -> Iterator[Figure]:
+    yield from measure_a(bench)
+    yield from compare(bench, "B", B, our_cost(bench, B))
+    waiting = our_cost(bench, C)
+    yield Figure("C, Tickwork: processor", waiting.percent, "% of a core", at_most=0.2)
+    yield Figure("C, Tickwork: memory of a room", waiting.room_kilobytes, "KB", at_most=100)
+    if not bench.quick:
+        peer = cost_of(bench, Colyseus(bench, C.options["entities"]), C)
+        yield Figure("C, Colyseus: processor", peer.percent, "% of a core")
+        yield Figure("C, Colyseus: memory of a room", peer.room_kilobytes, "KB")
