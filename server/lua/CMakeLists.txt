@@ -7,8 +7,9 @@ tw_part(lua
 # See sandbox/wraps.c. Lua's archive comes later on the command line than this library, so one
 # symbol is asked for in advance, to bring that file in.
 foreach(symbol
-    lua_createtable lua_getallocf lua_pushcclosure luaC_checkfinalizer luaC_fullgc luaD_throw
-    luaF_newLclosure luaH_finishset luaH_getn luaH_new luaH_set luaH_setint luaO_tostring
+    lua_createtable lua_getallocf lua_pushcclosure luaC_checkfinalizer luaC_fullgc luaD_call
+    luaD_throw luaF_newLclosure luaG_traceexec
+    luaH_finishset luaH_getn luaH_new luaH_set luaH_setint luaO_tostring
     luaS_createlngstrobj luaT_gettm pow)
   target_link_options(tw_lua PUBLIC LINKER:--wrap=${symbol})
 endforeach()

@@ -1,18 +1,16 @@
-// The walk from Lua tables to a snapshot. lua_next visits keys in an order that differs from run to
-// run, so nothing that is kept may depend on it.
+// The walk from Lua tables to a snapshot. A table holds its keys in an order that differs from run
+// to run, so nothing that is kept may depend on it.
 #include <math.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
 #include "state/json_writer.h"
-#include "state/node.h"
-
-enum { SLOTS_A_LEVEL = 2, FEW_MEMBERS = 12 };
+#include "state/lua_layout.h"
+#include "state/member_order.h"
 
 typedef struct {
     tw_snapshot *snapshot;
-    lua_State *L;
     const tw_capture_options *options;
     double scale; // 10 ^ precision, or 0
     int deepest;
@@ -23,7 +21,7 @@ typedef struct {
     size_t pending_capacity;
 } walk;
 
-static bool capture_value(walk *w, tw_node *node, int depth);
+static bool capture_table(walk *w, tw_node *node, const tw_lua_table *table, int depth);
 
 static void leave_out(walk *w, tw_node *node, tw_left_out why) {
     node->kind = TW_NODE_NULL;
@@ -41,9 +39,9 @@ static tw_span span_since(const tw_buffer *text, size_t start) {
     return (tw_span){(uint32_t)start, (uint32_t)(text->length - start)};
 }
 
-static bool capture_string(walk *w, tw_node *node) {
+static bool capture_string(walk *w, tw_node *node, tw_lua_value value) {
     size_t length;
-    const char *bytes = lua_tolstring(w->L, -1, &length);
+    const char *bytes = tw_lua_text(value, &length);
     if (!fits(w, 0, length)) {
         return false;
     }
@@ -53,13 +51,13 @@ static bool capture_string(walk *w, tw_node *node) {
     return true;
 }
 
-static void capture_number(walk *w, tw_node *node) {
-    if (lua_isinteger(w->L, -1)) {
+static inline void capture_number(walk *w, tw_node *node, tw_lua_value value) {
+    if (value.tag == TW_LUA_INTEGER) {
         node->kind = TW_NODE_INTEGER;
-        node->integer = lua_tointeger(w->L, -1);
+        node->integer = value.as.integer;
         return;
     }
-    double number = lua_tonumber(w->L, -1);
+    double number = value.as.number;
     if (!isfinite(number)) {
         leave_out(w, node, isnan(number) ? TW_LEFT_NAN : TW_LEFT_INFINITY);
         return;
@@ -77,18 +75,59 @@ static void capture_number(walk *w, tw_node *node) {
     }
 }
 
+static inline bool capture_value(walk *w, tw_node *node, tw_lua_value value, int depth) {
+    switch (tw_lua_type(value.tag)) {
+    case LUA_TNUMBER:
+        capture_number(w, node, value);
+        return true;
+    case LUA_TSTRING:
+        return capture_string(w, node, value);
+    case LUA_TTABLE:
+        return capture_table(w, node, value.as.pointer, depth);
+    case LUA_TBOOLEAN:
+        node->kind = value.tag == TW_LUA_TRUE ? TW_NODE_TRUE : TW_NODE_FALSE;
+        return true;
+    case LUA_TNIL:
+        return true;
+    case LUA_TFUNCTION:
+        leave_out(w, node, TW_LEFT_FUNCTION);
+        return true;
+    case LUA_TTHREAD:
+        leave_out(w, node, TW_LEFT_COROUTINE);
+        return true;
+    default:
+        leave_out(w, node, TW_LEFT_HANDLE);
+        return true;
+    }
+}
+
+// Most keys are a few letters: one loop copies and checks them. False if it is not ASCII.
+static bool add_ascii(tw_buffer *text, const char *bytes, size_t length) {
+    char *end = tw_buffer_reserve(text, length);
+    unsigned char seen = 0;
+    for (size_t i = 0; i < length; i++) {
+        end[i] = bytes[i];
+        seen |= (unsigned char)bytes[i];
+    }
+    text->length += seen < 0x80 ? length : 0;
+    return seen < 0x80;
+}
+
 // A repaired key is followed in the text by the length and the bytes of the original.
-static bool capture_string_key(walk *w, tw_node *node) {
+static bool capture_string_key(walk *w, tw_node *node, tw_lua_value key) {
     tw_buffer *text = &w->snapshot->text;
     size_t start = text->length;
     size_t length;
-    const char *bytes = lua_tolstring(w->L, -2, &length);
+    const char *bytes = tw_lua_text(key, &length);
     if (!fits(w, 0, length)) {
         return false;
     }
+    node->key = (tw_span){(uint32_t)start, (uint32_t)length};
+    if (add_ascii(text, bytes, length)) {
+        return true;
+    }
     if (tw_utf8_is_valid(bytes, length)) {
         tw_buffer_add(text, bytes, length);
-        node->key = span_since(text, start);
         return true;
     }
     tw_utf8_repair(text, bytes, length);
@@ -100,55 +139,11 @@ static bool capture_string_key(walk *w, tw_node *node) {
     return true;
 }
 
-static tw_span original_key(const tw_snapshot *snapshot, const tw_node *node) {
-    tw_span original = {.start = node->key.start + node->key.length};
-    memcpy(&original.length, tw_span_text(snapshot, original), sizeof original.length);
-    original.start += sizeof original.length;
-    return original;
-}
-
 static void spell_integer_key(tw_snapshot *snapshot, tw_node *node) {
     if (node->key_kind == TW_KEY_INTEGER) {
         size_t start = snapshot->text.length;
         tw_json_write_integer(&snapshot->text, node->index);
         node->key = span_since(&snapshot->text, start);
-    }
-}
-
-// Kept members come first.
-static int compare_members(const void *first, const void *second, void *context) {
-    const tw_node *a = first;
-    const tw_node *b = second;
-    const tw_snapshot *snapshot = context;
-    if ((a->left_out != TW_KEPT) != (b->left_out != TW_KEPT)) {
-        return a->left_out != TW_KEPT ? 1 : -1;
-    }
-    int order = tw_compare_spans(snapshot, a->key, snapshot, b->key);
-    if (order != 0) {
-        return order;
-    }
-    if (a->left_out != b->left_out || a->key_kind != b->key_kind) {
-        return a->left_out != b->left_out ? a->left_out - b->left_out : a->key_kind - b->key_kind;
-    }
-    if (a->key_kind != TW_KEY_REPAIRED) {
-        return 0;
-    }
-    return tw_compare_spans(snapshot, original_key(snapshot, a), snapshot,
-                            original_key(snapshot, b));
-}
-
-static void sort_members(tw_snapshot *snapshot, tw_node *members, size_t count) {
-    if (count > FEW_MEMBERS) {
-        qsort_r(members, count, sizeof *members, compare_members, snapshot);
-        return;
-    }
-    for (size_t i = 1; i < count; i++) {
-        tw_node member = members[i];
-        size_t place = i;
-        for (; place > 0 && compare_members(&member, &members[place - 1], snapshot) < 0; place--) {
-            members[place] = members[place - 1];
-        }
-        members[place] = member;
     }
 }
 
@@ -174,17 +169,18 @@ static bool leave_out_same_keys(walk *w, tw_node *members, size_t count) {
     return w->snapshot->left_out > before;
 }
 
-static void close_object(walk *w, tw_node *table, const tw_node *found, size_t count) {
+static void close_object(walk *w, tw_node *table, tw_node *found, size_t count) {
     table->kind = TW_NODE_OBJECT;
     table->members.start = (uint32_t)w->snapshot->count;
     tw_node *members = add_nodes(w->snapshot, count);
     for (size_t i = 0; i < count; i++) {
-        members[i] = found[i];
-        spell_integer_key(w->snapshot, &members[i]);
+        spell_integer_key(w->snapshot, &found[i]);
     }
-    do {
-        sort_members(w->snapshot, members, count);
-    } while (leave_out_same_keys(w, members, count));
+    tw_order_members(w->snapshot, found, count, members);
+    while (leave_out_same_keys(w, members, count)) {
+        memcpy(found, members, count * sizeof *found);
+        tw_order_members(w->snapshot, found, count, members);
+    }
     size_t kept = count;
     while (kept > 0 && members[kept - 1].left_out != TW_KEPT) {
         kept--;
@@ -197,8 +193,7 @@ static bool has_index(const tw_node *member) {
     return member->key_kind == TW_KEY_INTEGER && member->index >= 1;
 }
 
-static void close_array(walk *w, tw_node *table, const tw_node *found, size_t count,
-                        size_t length) {
+static void close_array(walk *w, tw_node *table, tw_node *found, size_t count, size_t length) {
     table->kind = TW_NODE_ARRAY;
     table->members = (tw_span){(uint32_t)w->snapshot->count, (uint32_t)length};
     memset(add_nodes(w->snapshot, length), 0, length * sizeof(tw_node));
@@ -207,25 +202,25 @@ static void close_array(walk *w, tw_node *table, const tw_node *found, size_t co
             w->snapshot->nodes[table->members.start + found[i].index - 1] = found[i];
             continue;
         }
-        tw_node *stray = add_nodes(w->snapshot, 1);
+        tw_node *stray = &found[table->dropped];
         *stray = found[i];
         spell_integer_key(w->snapshot, stray);
         leave_out(w, stray, TW_LEFT_NOT_AN_INDEX);
         table->dropped++;
     }
-    sort_members(w->snapshot, &w->snapshot->nodes[table->members.start + length], table->dropped);
+    tw_order_members(w->snapshot, found, table->dropped, add_nodes(w->snapshot, table->dropped));
 }
 
-// Adds the key and the value on top of the stack to the pending members.
-static bool capture_member(walk *w, int depth) {
+// Adds one to the pending members.
+static bool capture_member(walk *w, tw_lua_value key, tw_lua_value value, int depth) {
     tw_node member = {0};
     bool fitted = true;
-    if (lua_type(w->L, -2) == LUA_TSTRING) {
-        fitted = capture_string_key(w, &member) && capture_value(w, &member, depth);
-    } else if (lua_isinteger(w->L, -2)) {
+    if (tw_lua_type(key.tag) == LUA_TSTRING) {
+        fitted = capture_string_key(w, &member, key) && capture_value(w, &member, value, depth);
+    } else if (key.tag == TW_LUA_INTEGER) {
         member.key_kind = TW_KEY_INTEGER;
-        member.index = lua_tointeger(w->L, -2);
-        fitted = capture_value(w, &member, depth);
+        member.index = key.as.integer;
+        fitted = capture_value(w, &member, value, depth);
     } else {
         leave_out(w, &member, TW_LEFT_BAD_KEY);
     }
@@ -239,7 +234,7 @@ static bool capture_member(walk *w, int depth) {
 
 static bool close_table(walk *w, tw_node *table, size_t first, tw_table_kind kind) {
     size_t count = w->pending_count - first;
-    const tw_node *found = count > 0 ? &w->pending[first] : NULL;
+    tw_node *found = count > 0 ? &w->pending[first] : NULL;
     w->pending_count = first;
     size_t indexes = 0;
     size_t length = 0;
@@ -261,8 +256,26 @@ static bool close_table(walk *w, tw_node *table, size_t first, tw_table_kind kin
     return true;
 }
 
-static bool capture_table(walk *w, tw_node *node, int depth) {
-    const void *table = lua_topointer(w->L, -1);
+static bool capture_members(walk *w, const tw_lua_table *table, int depth) {
+    for (size_t i = 0, size = luaH_realasize(table); i < size; i++) {
+        tw_lua_value key = {{.integer = (lua_Integer)i + 1}, TW_LUA_INTEGER};
+        if (tw_lua_type(table->array[i].tag) != LUA_TNIL &&
+            !capture_member(w, key, table->array[i], depth)) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < (size_t)1 << table->log2_slots; i++) {
+        const tw_lua_slot *slot = &table->slots[i];
+        if (tw_lua_type(slot->tag) != LUA_TNIL &&
+            !capture_member(w, (tw_lua_value){slot->key, slot->key_tag},
+                            (tw_lua_value){slot->value, slot->tag}, depth)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool capture_table(walk *w, tw_node *node, const tw_lua_table *table, int depth) {
     for (int i = 0; i < depth; i++) {
         if (w->path[i] == table) {
             leave_out(w, node, TW_LEFT_CYCLE);
@@ -275,44 +288,13 @@ static bool capture_table(walk *w, tw_node *node, int depth) {
     }
     w->path[depth] = table;
     size_t first = w->pending_count;
-    for (lua_pushnil(w->L); lua_next(w->L, -2); lua_pop(w->L, 1)) {
-        if (!capture_member(w, depth + 1)) {
-            return false;
-        }
-    }
-    return close_table(w, node, first, w->options->kind_of(table));
-}
-
-// Of the value on top of the stack.
-static bool capture_value(walk *w, tw_node *node, int depth) {
-    switch (lua_type(w->L, -1)) {
-    case LUA_TNUMBER:
-        capture_number(w, node);
-        return true;
-    case LUA_TSTRING:
-        return capture_string(w, node);
-    case LUA_TTABLE:
-        return capture_table(w, node, depth);
-    case LUA_TBOOLEAN:
-        node->kind = lua_toboolean(w->L, -1) ? TW_NODE_TRUE : TW_NODE_FALSE;
-        return true;
-    case LUA_TNIL:
-        return true;
-    case LUA_TFUNCTION:
-        leave_out(w, node, TW_LEFT_FUNCTION);
-        return true;
-    case LUA_TTHREAD:
-        leave_out(w, node, TW_LEFT_COROUTINE);
-        return true;
-    default:
-        leave_out(w, node, TW_LEFT_HANDLE);
-        return true;
-    }
+    return capture_members(w, table, depth + 1) &&
+           close_table(w, node, first, w->options->kind_of(table));
 }
 
 bool tw_snapshot_capture(tw_snapshot *snapshot, lua_State *L, int index,
                          const tw_capture_options *options) {
-    walk w = {.snapshot = snapshot, .L = L, .options = options};
+    walk w = {.snapshot = snapshot, .options = options};
     w.deepest = TW_DEEPEST_NESTING + options->is_collection;
     w.scale = options->precision >= 0;
     for (int i = 0; i < options->precision; i++) {
@@ -322,13 +304,12 @@ bool tw_snapshot_capture(tw_snapshot *snapshot, lua_State *L, int index,
     snapshot->left_out = 0;
     snapshot->text.length = 0;
     tw_buffer_reserve(&snapshot->text, 0);
-    int top = lua_gettop(L);
     tw_node root = {0};
-    bool fitted = lua_checkstack(L, (w.deepest + 1) * SLOTS_A_LEVEL);
+    bool fitted = lua_checkstack(L, 1);
     if (fitted) {
         lua_pushvalue(L, index);
-        fitted = capture_value(&w, &root, 0);
-        lua_settop(L, top);
+        fitted = capture_value(&w, &root, tw_lua_insides(L)->top[-1], 0);
+        lua_pop(L, 1);
     }
     free(w.pending);
     if (fitted) {

@@ -1,5 +1,7 @@
 #include "state/json_writer.h"
 
+#include <math.h>
+
 #include "base/text.h"
 #include "state/shortest_float.h"
 
@@ -15,13 +17,33 @@ static void write_escape(tw_buffer *out, unsigned char byte) {
     }
 }
 
+static bool is_plain(unsigned char byte) {
+    return byte >= ' ' && byte < 0x80 && byte != '"' && byte != '\\';
+}
+
+// Most strings are keys of a few letters. False, with nothing written, for any other.
+static bool write_plain_string(tw_buffer *out, const char *bytes, size_t length) {
+    char *end = tw_buffer_reserve(out, length + 2);
+    for (size_t i = 0; i < length; i++) {
+        if (!is_plain((unsigned char)bytes[i])) {
+            return false;
+        }
+        end[1 + i] = bytes[i];
+    }
+    end[0] = end[1 + length] = '"';
+    out->length += length + 2;
+    return true;
+}
+
 void tw_json_write_string(tw_buffer *out, const char *bytes, size_t length) {
+    if (write_plain_string(out, bytes, length)) {
+        return;
+    }
     tw_buffer_add_char(out, '"');
     size_t written = 0;
     for (size_t at = 0; at < length;) {
         unsigned char byte = (unsigned char)bytes[at];
-        size_t size = byte < 0x80 ? byte >= ' ' && byte != '"' && byte != '\\'
-                                  : tw_utf8_length(bytes + at, length - at);
+        size_t size = byte < 0x80 ? is_plain(byte) : tw_utf8_length(bytes + at, length - at);
         if (size > 0) {
             at += size;
             continue;
@@ -62,7 +84,31 @@ void tw_json_write_integer(tw_buffer *out, int64_t value) {
     tw_buffer_add(out, digits + start, sizeof digits - start);
 }
 
+// A float that `precision` has rounded is a whole number of ten-thousandths. No two decimals of up
+// to 15 digits give the same float, so those digits are also its shortest.
+static bool write_few_decimals(tw_buffer *out, double value) {
+    enum { SCALE = 10000 };
+    double size = fabs(value);
+    uint64_t units = size < 1e9 ? (uint64_t)(int64_t)(size * SCALE + 0.5) : 0;
+    if (units == 0 || (double)(int64_t)units / SCALE != size) {
+        return false;
+    }
+    if (value < 0) {
+        tw_buffer_add_char(out, '-');
+    }
+    tw_json_write_integer(out, (int64_t)(units / SCALE));
+    unsigned part = units % SCALE;
+    const char decimals[] = {'.', (char)('0' + part / 1000), (char)('0' + part / 100 % 10),
+                             (char)('0' + part / 10 % 10), (char)('0' + part % 10)};
+    memcpy(tw_buffer_reserve(out, sizeof decimals), decimals, sizeof decimals);
+    out->length += 2 + (part % 1000 != 0) + (part % 100 != 0) + (part % 10 != 0);
+    return true;
+}
+
 void tw_json_write_float(tw_buffer *out, double value) {
+    if (write_few_decimals(out, value)) {
+        return;
+    }
     char *start = tw_buffer_reserve(out, TW_LONGEST_FLOAT);
     char *end = tw_shortest_float(start, value);
     out->length += (size_t)(end - start);

@@ -5,7 +5,7 @@
 #include "lua/sandbox/libraries.h"
 
 enum { TABLE = 1, KEY, ANCHORS };
-enum { STEP_COST = 8, START_COST = 24, LEAST_SPARE_SLOTS = 8, MOST_SCANNED_KEYS = 8 };
+enum { START_COST = 24, LEAST_SPARE_SLOTS = 8, MOST_SCANNED_KEYS = 8 };
 
 // Weak keys: a table to its anchors.
 #define ANCHORS_BY_TABLE lua_upvalueindex(1)
@@ -165,7 +165,7 @@ static int step_by_scanning(lua_State *L, tw_header *header, const tw_key *key) 
     return found ? 2 : 1;
 }
 
-static int next(lua_State *L) {
+int tw_next(lua_State *L) {
     if (lua_gettop(L) != KEY || !lua_istable(L, TABLE)) {
         luaL_checktype(L, TABLE, LUA_TTABLE);
         lua_settop(L, KEY);
@@ -175,7 +175,7 @@ static int next(lua_State *L) {
     if (!key && !lua_isnil(L, KEY)) {
         return luaL_error(L, "invalid key to 'next'");
     }
-    tw_spend(L, key ? STEP_COST : START_COST);
+    tw_spend(L, key ? TW_NEXT_STEP_COST : START_COST);
     const void *table = lua_topointer(L, TABLE);
     tw_order *order = tw_order_of(table);
     if (!order) {
@@ -220,7 +220,7 @@ void tw_add_next_and_pairs(lua_State *L) {
     tw_push_weak_table(L, "k");
     tw_push_weak_metatable(L, "v");
     tw_push_weak_table(L, "v");
-    lua_pushcclosure(L, next, 3);
+    lua_pushcclosure(L, tw_next, 3);
     lua_pushvalue(L, -1);
     lua_setfield(L, -3, "next");
     lua_pushcclosure(L, pairs, 1);

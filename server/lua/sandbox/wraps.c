@@ -1,29 +1,23 @@
 // Where Lua's API cannot reach, the linker sends calls between Lua's own object files here (see
-// CMakeLists.txt). This is the only file that knows anything of Lua's insides, and each wrap has a
-// test in tests/unit/lua/wraps_test.c. States that are not sandboxes pass through here too.
+// CMakeLists.txt). Only this file and state/lua_layout.h know anything of Lua's insides, and each
+// wrap has a test in tests/unit/lua/wraps_test.c. States that are not sandboxes pass through here
+// too.
 #include <math.h>
 
 #include "lua/sandbox/budget.h"
 #include "lua/sandbox/identity.h"
+#include "lua/sandbox/libraries.h"
 #include "lua/sandbox/power.h"
+#include "state/lua_layout.h"
 
-_Static_assert(LUA_VERSION_NUM == 504, "the wraps know the insides of Lua 5.4");
-
-typedef struct {
-    union {
-        const void *pointer;
-        lua_Integer integer;
-        lua_Number number;
-    };
-    unsigned char tag; // the type in the low four bits, its variant above
-} value;
+typedef tw_lua_value value;
 
 typedef struct {
     void *next;
     unsigned char tag;
 } object;
 
-enum { TYPE_BITS = 15, INTEGER_TAG = LUA_TNUMBER, FLOAT_TAG = LUA_TNUMBER | 16, MODE_EVENT = 3 };
+enum { MODE_EVENT = 3 };
 
 enum {
     TABLE_COST = 20,
@@ -36,7 +30,6 @@ enum {
 
 const value *luaH_get(void *table, const value *key);
 const value *luaH_getint(void *table, lua_Integer key);
-unsigned luaH_realasize(const void *table);
 
 // Both begin a function's replacement. WRAP declares the original as well.
 #define REPLACE(type, name, ...)                                                                   \
@@ -63,7 +56,7 @@ static void take_from_budget(lua_State *L, int64_t instructions) {
 }
 
 static bool is_nil(const value *slot) {
-    return (slot->tag & TYPE_BITS) == LUA_TNIL;
+    return tw_lua_type(slot->tag) == LUA_TNIL;
 }
 
 // Memory. Lua collects and tries again when an allocation fails, but its string buffers do not.
@@ -98,7 +91,8 @@ WRAP(const value *, luaT_gettm, void *metatable, int event, void *name) {
         return method;
     }
     const value *permit = luaH_getint(metatable, 1);
-    bool is_permitted = permit->tag == LUA_TLIGHTUSERDATA && permit->pointer == &tw_weakness_permit;
+    bool is_permitted =
+        permit->tag == LUA_TLIGHTUSERDATA && permit->as.pointer == &tw_weakness_permit;
     return is_permitted ? method : NULL;
 }
 
@@ -141,9 +135,9 @@ static void note_new_key(lua_State *L, const void *table, value key) {
     tw_order *order = tw_order_of(table);
     if (order->count < order->capacity) {
         __real_luaH_setint(L, (void *)order->anchors, ++order->count, &key);
-    } else if (!order->anchors && key.tag == INTEGER_TAG && key.integer >= 1 &&
-               key.integer <= (lua_Integer)order->count + 1) {
-        order->count += key.integer > order->count;
+    } else if (!order->anchors && key.tag == TW_LUA_INTEGER && key.as.integer >= 1 &&
+               key.as.integer <= (lua_Integer)order->count + 1) {
+        order->count += key.as.integer > order->count;
     } else {
         tw_order_outgrow(tw_sandbox_of(L), table);
     }
@@ -154,7 +148,7 @@ WRAP(void, luaH_finishset, lua_State *L, void *table, const value *key, const va
     const tw_sandbox *sandbox = is_nil(slot) && !is_nil(stored) ? owner_of(L) : NULL;
     __real_luaH_finishset(L, table, key, slot, stored);
     if (sandbox && sandbox->turn) {
-        sandbox->turn->domain->budget -= key->tag == INTEGER_TAG ? NEW_INDEX_COST : NEW_KEY_COST;
+        sandbox->turn->domain->budget -= key->tag == TW_LUA_INTEGER ? NEW_INDEX_COST : NEW_KEY_COST;
     }
     if (sandbox && tw_order_of(table)) {
         note_new_key(L, table, *key);
@@ -173,7 +167,77 @@ REPLACE(void, luaH_setint, lua_State *L, void *table, lua_Integer key, value *st
     bool is_new = is_ordered(L, table) && is_nil(luaH_getint(table, key)) && !is_nil(stored);
     __real_luaH_setint(L, table, key, stored);
     if (is_new) {
-        note_new_key(L, table, (value){.integer = key, .tag = INTEGER_TAG});
+        note_new_key(L, table, (value){.as.integer = key, .tag = TW_LUA_INTEGER});
+    }
+}
+
+// Shortcuts. They change nothing but the time that a script takes.
+
+// With a count hook, Lua calls this before every instruction. All but the last of a period only
+// note their place.
+WRAP(int, luaG_traceexec, lua_State *L, const uint32_t *instruction) {
+    tw_lua_thread *thread = tw_lua_insides(L);
+    if (thread->hook_mask != LUA_MASKCOUNT || thread->hook_countdown <= 1) {
+        return __real_luaG_traceexec(L, instruction);
+    }
+    thread->hook_countdown--;
+    thread->call->next_instruction = instruction + 1;
+    return 1;
+}
+
+// Whether `call` is next(table, key), with no limit of Lua's so near that making the call could
+// fail.
+static bool is_plain_next(const tw_lua_thread *thread, const value *call) {
+    enum { SAFE_C_CALLS = 150 };
+    return call->tag == TW_LUA_C_CLOSURE &&
+           ((const tw_lua_c_closure *)call->as.pointer)->function == tw_next &&
+           thread->top == call + 3 && call[1].tag == TW_LUA_TABLE &&
+           (uint16_t)thread->c_calls < SAFE_C_CALLS &&
+           thread->stack_end - thread->top > LUA_MINSTACK;
+}
+
+static bool is_same(const value *a, const value *b) {
+    return a->tag == b->tag && a->as.integer == b->as.integer;
+}
+
+static void store(value *place, const value *stored) {
+    place->as = stored->as;
+    place->tag = stored->tag;
+}
+
+// The usual step of a `for` over `pairs`: from the key that `next` gave last to the one after it in
+// the cached order. Leaves the key and the value in place of the call, or returns false.
+static bool step_in_place(value *call) {
+    void *table = (void *)call[1].as.pointer;
+    tw_order *order = tw_order_of(table);
+    if (!order || !order->anchors || order->placed < order->count || !order->cursor) {
+        return false;
+    }
+    const value *anchors = ((const tw_lua_table *)order->anchors)->array;
+    const tw_order_entry *last = &order->entries[order->cursor];
+    if (!last->next || is_nil(&call[2]) || !is_same(&anchors[last->slot - 1], &call[2])) {
+        return false;
+    }
+    const value *key = &anchors[order->entries[last->next].slot - 1];
+    const value *found = luaH_get(table, key);
+    if (is_nil(found)) {
+        return false;
+    }
+    order->cursor = last->next;
+    store(&call[0], key);
+    store(&call[1], found);
+    return true;
+}
+
+WRAP(void, luaD_call, lua_State *L, value *call, int results) {
+    tw_lua_thread *thread = tw_lua_insides(L);
+    tw_turn *turn = is_plain_next(thread, call) ? tw_sandbox_of(L)->turn : NULL;
+    if (turn && (results == 1 || results == 2) && turn->domain->budget >= TW_NEXT_STEP_COST &&
+        step_in_place(call)) {
+        turn->domain->budget -= TW_NEXT_STEP_COST;
+        thread->top = call + results;
+    } else {
+        __real_luaD_call(L, call, results);
     }
 }
 
@@ -220,8 +284,8 @@ WRAP(void, luaD_throw, lua_State *L, int status) {
 
 WRAP(void, luaO_tostring, lua_State *L, value *number) {
     take_from_budget(L, NUMBER_TEXT_COST);
-    if (number->tag == FLOAT_TAG && isnan(number->number)) {
-        number->number = NAN; // processors disagree on its sign
+    if (number->tag == TW_LUA_FLOAT && isnan(number->as.number)) {
+        number->as.number = NAN; // processors disagree on its sign
     }
     __real_luaO_tostring(L, number);
 }

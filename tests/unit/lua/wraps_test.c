@@ -3,6 +3,7 @@
 
 #include <lauxlib.h>
 #include <sleef.h>
+#include <stdlib.h>
 
 START_TEST(lua_getallocf_lets_string_buffers_collect) {
     rig *r = rig_new(1 << 20, INT64_MAX);
@@ -146,6 +147,40 @@ START_TEST(pow_is_not_the_c_librarys) {
 }
 END_TEST
 
+START_TEST(luaG_traceexec_keeps_the_line_of_an_error) {
+    rig_check("local _, text = pcall(function(a, b)\n"
+              "  local c = a + b\n"
+              "  return c // b\n"
+              "end, 1, 0) assert(text:find(':3:'), text)");
+}
+END_TEST
+
+// Walks a changing table for ever, and gives the sum that it had reached at the overrun.
+static long sum_at_overrun(const char *variables, int64_t limit) {
+    rig *r = rig_new(RIG_MEMORY, limit);
+    tw_buffer source = {0};
+    tw_buffer_printf(&source,
+                     "local t = {} sum = 0 for i = 1, 20 do t['k' .. i] = i end\n"
+                     "while true do for %s in pairs(t) do\n"
+                     "  sum = sum * 3 %% 1000003 + v\n"
+                     "  if v == 7 then t.k8 = not t.k8 and 8 or nil end\n"
+                     "end end",
+                     variables);
+    ck_assert_int_eq(rig_run(r, tw_buffer_text(&source)), TW_OUTCOME_OVERRAN);
+    long sum = strtol(rig_eval(r, "return sum"), NULL, 10);
+    tw_buffer_free(&source);
+    rig_free(r);
+    return sum;
+}
+
+// A loop with three variables takes no shortcut.
+START_TEST(luaD_call_steps_and_charges_as_next_does) {
+    for (int64_t limit = 9000; limit < 9200; limit++) {
+        ck_assert_int_eq(sum_at_overrun("k, v", limit), sum_at_overrun("k, v, _", limit));
+    }
+}
+END_TEST
+
 void add_wrap_tests(SRunner *runner) {
     TCase *tests = tw_add_case(runner, "wraps");
     tcase_add_test(tests, lua_getallocf_lets_string_buffers_collect);
@@ -163,5 +198,7 @@ void add_wrap_tests(SRunner *runner) {
     tcase_add_test(tests, lua_createtable_charges_nothing);
     tcase_add_test(tests, luaF_newLclosure_charges_for_closures);
     tcase_add_test(tests, luaD_throw_charges_for_errors);
+    tcase_add_test(tests, luaG_traceexec_keeps_the_line_of_an_error);
+    tcase_add_test(tests, luaD_call_steps_and_charges_as_next_does);
     tcase_add_test(tests, pow_is_not_the_c_librarys);
 }

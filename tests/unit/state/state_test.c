@@ -8,7 +8,7 @@
 #include "state/json_writer.h"
 #include "state/snapshot.h"
 
-enum { PAIRS = 3000, FLOATS = 200000, SEEDS = 4 };
+enum { PAIRS = 3000, FLOATS = 120000, SEEDS = 4 };
 
 // Gives a function that edits a table at random, as a game's tick would, and then some.
 static const char editor[] =
@@ -243,6 +243,7 @@ START_TEST(floats_read_back_to_the_same_bits_in_the_fewest_digits) {
         double value;
         memcpy(&value, &bits, sizeof value);
         check_float(i % 2 && isfinite(value) ? value : (double)(bits >> 30) / 1000, &text);
+        check_float(-(double)(bits >> (18 + i % 46)) / 10000, &text);
     }
     tw_buffer_free(&text);
 }
