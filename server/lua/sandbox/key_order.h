@@ -44,7 +44,8 @@ typedef struct {
     uint32_t count;  // slots in use
     uint32_t placed; // slots that have an entry; later ones were added since the last `next`
     uint32_t root;
-    uint32_t cursor; // the entry that `next` gave last
+    uint32_t cursor;  // the entry that `next` gave last
+    uint32_t fetched; // the count of refills when the table was last prefetched
     tw_order_entry entries[];
 } tw_order;
 

@@ -205,9 +205,37 @@ static void store(value *place, const value *stored) {
     place->tag = stored->tag;
 }
 
+static void prefetch_bytes(const void *start, size_t count) {
+    enum { LINE_BYTES = 64 };
+    for (size_t at = 0; at < count; at += LINE_BYTES) {
+        __builtin_prefetch((const char *)start + at);
+    }
+    __builtin_prefetch((const char *)start + count - 1);
+    __asm__ volatile(""); // or GCC drops the calls, as having no effect
+}
+
+// Between two ticks a room drops out of the processor's caches, and a walk over its entities then
+// waits for memory several times at each. Asked for together, they arrive in a fraction of that.
+static void prefetch_entities(const tw_lua_table *table) {
+    enum { LOG2_MOST_ENTITIES = 11, LOG2_MOST_FIELDS = 4 };
+    size_t count = table->log2_slots <= LOG2_MOST_ENTITIES ? (size_t)1 << table->log2_slots : 0;
+    for (const tw_lua_slot *slot = table->slots; slot < table->slots + count; slot++) {
+        if (slot->tag == TW_LUA_TABLE) {
+            __builtin_prefetch(slot->key.pointer);
+            prefetch_bytes(slot->value.pointer, sizeof *table);
+        }
+    }
+    for (const tw_lua_slot *slot = table->slots; slot < table->slots + count; slot++) {
+        const tw_lua_table *entity = slot->value.pointer;
+        if (slot->tag == TW_LUA_TABLE && entity->log2_slots <= LOG2_MOST_FIELDS) {
+            prefetch_bytes(entity->slots, sizeof *slot << entity->log2_slots);
+        }
+    }
+}
+
 // The usual step of a `for` over `pairs`: from the key that `next` gave last to the one after it in
 // the cached order. Leaves the key and the value in place of the call, or returns false.
-static bool step_in_place(value *call) {
+static bool step_in_place(const tw_sandbox *sandbox, value *call) {
     void *table = (void *)call[1].as.pointer;
     tw_order *order = tw_order_of(table);
     if (!order || !order->anchors || order->placed < order->count || !order->cursor) {
@@ -217,6 +245,10 @@ static bool step_in_place(value *call) {
     const tw_order_entry *last = &order->entries[order->cursor];
     if (!last->next || is_nil(&call[2]) || !is_same(&anchors[last->slot - 1], &call[2])) {
         return false;
+    }
+    if (order->fetched != (uint32_t)sandbox->refills) {
+        order->fetched = (uint32_t)sandbox->refills;
+        prefetch_entities(table);
     }
     const value *key = &anchors[order->entries[last->next].slot - 1];
     const value *found = luaH_get(table, key);
@@ -233,7 +265,7 @@ WRAP(void, luaD_call, lua_State *L, value *call, int results) {
     tw_lua_thread *thread = tw_lua_insides(L);
     tw_turn *turn = is_plain_next(thread, call) ? tw_sandbox_of(L)->turn : NULL;
     if (turn && (results == 1 || results == 2) && turn->domain->budget >= TW_NEXT_STEP_COST &&
-        step_in_place(call)) {
+        step_in_place(tw_sandbox_of(L), call)) {
         turn->domain->budget -= TW_NEXT_STEP_COST;
         thread->top = call + results;
     } else {
