@@ -41,7 +41,7 @@ void tw_match_go_live(tw_match *match) {
     match->needs_sync = true;
     match->step_to = 0;
     match->safe_tick = tw_room_tick(match->room);
-    tw_pace_restart(&match->pace, match->safe_tick, uv_hrtime());
+    tw_pace_restart(&match->pace, match->safe_tick, tw_next_beat(uv_hrtime()));
     tw_list_remove(&match->turn_link);
     tw_match_wake(match);
 }

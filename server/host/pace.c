@@ -45,3 +45,9 @@ bool tw_pace_ran(tw_pace *pace, int64_t tick, int64_t next, uint64_t now) {
 uint64_t tw_time_after(uint64_t time, double seconds) {
     return time + (uint64_t)fmin(seconds * 1e9, FARTHEST);
 }
+
+uint64_t tw_next_beat(uint64_t time) {
+    enum { SECOND_NS = 1000000000, BEATS_A_SECOND = 240 };
+    uint64_t beat = time % SECOND_NS * BEATS_A_SECOND / SECOND_NS + 1;
+    return time - time % SECOND_NS + beat * SECOND_NS / BEATS_A_SECOND;
+}

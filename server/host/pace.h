@@ -31,3 +31,7 @@ double tw_pace_tick_ns(const tw_pace *pace);
 bool tw_pace_ran(tw_pace *pace, int64_t tick, int64_t next, uint64_t now);
 
 uint64_t tw_time_after(uint64_t time, double seconds);
+
+// A time just after `time`, at one of 240 beats a second. Rooms that start on a beat have their
+// ticks together at the usual rates, so a worker wakes once for several of them.
+uint64_t tw_next_beat(uint64_t time);

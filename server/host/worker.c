@@ -1,10 +1,14 @@
 #include "host/worker.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 #include "base/alloc.h"
 #include "host/match_state.h"
 #include "host/recovery.h"
+
+// A worker is crowded from 300 reads a second, and has a tick coming if a timer is this near.
+enum { WINDOW_MS = 100, CROWD_READS = 30, TICK_AHEAD_MS = 50, NAP_MS = 4 };
 
 static tw_match *first_of(const tw_link *queue) {
     return tw_list_is_empty(queue) ? NULL : TW_ITEM(queue->next, tw_match, turn_link);
@@ -45,8 +49,37 @@ void tw_worker_enqueue(tw_worker *worker, tw_link *queue, tw_link *turn_link) {
     uv_idle_start(&worker->idle, on_idle);
 }
 
+// Waking up costs more than reading an input, and an input only waits for its tick anyway. So a
+// crowded worker sleeps through arrivals, and reads them together, at the latest just before a
+// tick.
+static void nap(uv_prepare_t *before_poll) {
+    tw_worker *worker = before_poll->data;
+    uv_update_time(&worker->loop);
+    uint64_t elapsed_ms = uv_now(&worker->loop) - worker->window_ms;
+    if (elapsed_ms >= WINDOW_MS) {
+        worker->is_crowded =
+            (worker->net.reads - worker->window_reads) * WINDOW_MS >= CROWD_READS * elapsed_ms;
+        worker->window_ms += elapsed_ms;
+        worker->window_reads = worker->net.reads;
+    }
+    int wait_ms = uv_backend_timeout(&worker->loop);
+    if (worker->is_crowded && wait_ms > 0 && wait_ms <= TICK_AHEAD_MS) {
+        uint64_t until_ms =
+            uv_now(&worker->loop) + (uint64_t)(wait_ms <= NAP_MS + 1 ? wait_ms : NAP_MS);
+        struct timespec until = {(time_t)(until_ms / 1000), (long)(until_ms % 1000) * 1000000};
+        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
+        uv_update_time(&worker->loop);
+    }
+}
+
 static void run(void *context) {
     tw_worker *worker = context;
+    uv_prepare_init(&worker->loop, &worker->before_poll);
+    worker->before_poll.data = worker;
+    // A room that waits for the disk must hear at once that it is done.
+    if (!worker->host->config.syncs_always) {
+        uv_prepare_start(&worker->before_poll, nap);
+    }
     uv_run(&worker->loop, UV_RUN_DEFAULT);
 }
 
@@ -57,6 +90,7 @@ static void on_stop(void *context) {
     }
     tw_net_close(&worker->net);
     uv_close((uv_handle_t *)&worker->idle, NULL);
+    uv_close((uv_handle_t *)&worker->before_poll, NULL);
     tw_mailbox_close(&worker->mailbox);
 }
 

@@ -19,6 +19,10 @@ typedef struct tw_worker {
     uv_loop_t loop;
     tw_net net;
     uv_idle_t idle;
+    uv_prepare_t before_poll;
+    uint64_t window_ms; // when the count of reads below was taken
+    uint64_t window_reads;
+    bool is_crowded;
     tw_link matches;
     tw_link ready;   // matches whose turn is due
     tw_link awaited; // recovering ones that somebody waits for

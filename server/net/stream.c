@@ -188,6 +188,7 @@ static void receive(tw_stream *stream) {
     char bytes[READ_SIZE];
     ssize_t length = recv(stream->descriptor, bytes, sizeof bytes, 0);
     if (length > 0) {
+        stream->net->reads++;
         atomic_fetch_add_explicit(&stream->net->traffic->bytes_received, length,
                                   memory_order_relaxed);
         if (stream->phase == OPEN) {
@@ -240,6 +241,13 @@ static void on_timer(uv_timer_t *timer) {
 void tw_stream_set_timer(tw_stream *stream, uint64_t delay_ms) {
     if (stream->phase == OPEN) {
         uv_timer_start(&stream->timer, on_timer, delay_ms, 0);
+    }
+}
+
+void tw_stream_advance_timer(tw_stream *stream, uint64_t delay_ms) {
+    if (!uv_is_active((uv_handle_t *)&stream->timer) ||
+        uv_timer_get_due_in(&stream->timer) > delay_ms) {
+        tw_stream_set_timer(stream, delay_ms);
     }
 }
 

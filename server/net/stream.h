@@ -23,6 +23,7 @@ typedef struct {
     uv_loop_t *loop;
     tw_traffic *traffic;
     tw_link streams;
+    uint64_t reads;
     bool is_closed;
 } tw_net;
 
@@ -54,6 +55,9 @@ void tw_stream_await_drain(tw_stream *stream);
 void tw_stream_set_reading(tw_stream *stream, bool reading);
 void tw_stream_set_timer(tw_stream *stream, uint64_t delay_ms);
 void tw_stream_stop_timer(tw_stream *stream);
+
+// Sets the timer unless it is set for earlier, which is cheaper than moving it at every message.
+void tw_stream_advance_timer(tw_stream *stream, uint64_t delay_ms);
 uint64_t tw_stream_now_ms(const tw_stream *stream);
 
 // Whether it is neither closing nor on its way to another loop.

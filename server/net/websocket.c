@@ -162,7 +162,7 @@ static void plan(tw_websocket *socket) {
         next = now;
     }
     tw_stream_set_reading(socket->stream, !is_throttled(socket) && !is_inbox_full(socket));
-    tw_stream_set_timer(socket->stream, next > now ? next - now : 0);
+    tw_stream_advance_timer(socket->stream, next > now ? next - now : 0);
 }
 
 void tw_websocket_close(tw_websocket *socket, int code) {
