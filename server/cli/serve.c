@@ -35,6 +35,8 @@ static const tw_flag flags[] = {
     {TW_FLAG("fsync", TEXT, fsync), .value = "WHEN",
      .help = "records reach the disk within a `second`, or `always` before anything is sent",
      .fallback = "second"},
+    {TW_FLAG("compress", SWITCH, config.compresses),
+     .help = "compress messages for clients that offer permessage-deflate"},
     {TW_FLAG("keep-days", NUMBER, config.keep_days), .value = "DAYS",
      .help = "remove finished recordings after this long; 0 keeps all", .fallback = "0",
      .minimum = 0, .maximum = 1000000},

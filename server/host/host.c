@@ -47,7 +47,8 @@ static void derive_limits(tw_host *host) {
         .frames_per_second = (size_t)limits->messages_per_second * FLOOD_FACTOR,
         .bytes_per_second = (size_t)limits->bytes_per_second * FLOOD_FACTOR,
         .silence_ms = silence_ms,
-        .closing_ms = handshake_ms};
+        .closing_ms = handshake_ms,
+        .may_compress = host->config.compresses};
 }
 
 static void on_stream(void *context, tw_stream *stream) {

@@ -34,6 +34,7 @@ typedef struct {
     const char *node; // goes in front of room codes; may be NULL
     tw_watch_mode watch;
     bool syncs_always;
+    bool compresses;
     double keep_days; // 0: for ever
     bool logs_json;
     const char *const *origins;

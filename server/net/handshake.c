@@ -46,9 +46,15 @@ tw_websocket *tw_accept_websocket(tw_exchange *exchange, const tw_websocket_limi
     tw_exchange_add_header(exchange, "Upgrade", "websocket");
     tw_exchange_add_header(exchange, "Connection", "Upgrade");
     add_accept_header(exchange);
+    bool compresses =
+        limits->may_compress && tw_deflate_is_offered(tw_http_header(tw_exchange_request(exchange),
+                                                                     "Sec-WebSocket-Extensions"));
+    if (compresses) {
+        tw_exchange_add_header(exchange, "Sec-WebSocket-Extensions", TW_DEFLATE_ANSWER);
+    }
     tw_buffer early = {0};
     tw_stream *stream = tw_exchange_switch_protocols(exchange, &early);
-    tw_websocket *socket = stream ? tw_websocket_open(stream, limits, &early) : NULL;
+    tw_websocket *socket = stream ? tw_websocket_open(stream, limits, &early, compresses) : NULL;
     tw_buffer_free(&early);
     return socket;
 }

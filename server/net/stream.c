@@ -45,6 +45,8 @@ void tw_net_close(tw_net *net) {
     while (!tw_list_is_empty(&net->streams)) {
         tw_stream_abort(TW_ITEM(net->streams.next, tw_stream, link));
     }
+    tw_deflate_free(net->codec);
+    net->codec = NULL;
 }
 
 static bool is_on_loop(const tw_stream *stream) {
@@ -263,6 +265,14 @@ uint64_t tw_stream_now_ms(const tw_stream *stream) {
 
 bool tw_stream_is_open(const tw_stream *stream) {
     return stream->phase == OPEN;
+}
+
+tw_deflate *tw_stream_codec(tw_stream *stream) {
+    assert(stream->phase == OPEN);
+    if (!stream->net->codec) {
+        stream->net->codec = tw_deflate_new();
+    }
+    return stream->net->codec;
 }
 
 void tw_stream_finish(tw_stream *stream, uint64_t patience_ms) {

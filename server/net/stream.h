@@ -10,6 +10,7 @@
 #include <uv.h>
 
 #include "base/list.h"
+#include "net/deflate.h"
 
 // Totals that any number of threads share.
 typedef struct {
@@ -24,6 +25,7 @@ typedef struct {
     tw_traffic *traffic;
     tw_link streams;
     uint64_t reads;
+    tw_deflate *codec; // made when first needed
     bool is_closed;
 } tw_net;
 
@@ -62,6 +64,9 @@ uint64_t tw_stream_now_ms(const tw_stream *stream);
 
 // Whether it is neither closing nor on its way to another loop.
 bool tw_stream_is_open(const tw_stream *stream);
+
+// The codec of an open stream's thread.
+tw_deflate *tw_stream_codec(tw_stream *stream);
 
 void tw_stream_abort(tw_stream *stream);
 

@@ -6,8 +6,14 @@
 #include <wslay/wslay.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 
 enum { SECOND_MS = 1000, KEPT_BUFFER_BYTES = 1024 };
+
+typedef struct {
+    size_t length;
+    bool is_compressed;
+} inbox_header;
 
 struct tw_websocket {
     tw_stream *stream;
@@ -15,12 +21,13 @@ struct tw_websocket {
     const tw_websocket_handlers *handlers; // NULL once the owner has let go
     void *context;
     wslay_event_context_ptr wslay;
+    bool compresses;
 
     const char *unread; // what wslay is being fed
     size_t unread_length;
     bool is_in_data_frame;
     tw_buffer message; // so far
-    tw_buffer inbox;   // a size_t and that many bytes, for each message
+    tw_buffer inbox;   // a header and its bytes, for each message
     bool is_held;
 
     bool has_ended; // nothing more will be read
@@ -116,7 +123,8 @@ static void on_whole_message(wslay_event_context_ptr wslay,
         send_control(socket, WSLAY_PONG, message->msg, message->msg_length);
     } else if (message->opcode == WSLAY_TEXT_FRAME) {
         if (socket->handlers && !socket->has_ended) {
-            tw_buffer_add(&socket->inbox, &socket->message.length, sizeof(size_t));
+            inbox_header header = {socket->message.length, wslay_get_rsv1(message->rsv)};
+            tw_buffer_add(&socket->inbox, &header, sizeof header);
             tw_buffer_add(&socket->inbox, socket->message.data, socket->message.length);
         }
         empty_buffer(&socket->message);
@@ -149,6 +157,11 @@ static bool is_inbox_full(const tw_websocket *socket) {
     return socket->inbox.length > socket->limits->max_message_bytes;
 }
 
+// A few compressed bytes can stand for many, so a throttled peer's are left as they are.
+static bool may_deliver(const tw_websocket *socket) {
+    return !socket->is_held && !(socket->compresses && is_throttled(socket));
+}
+
 static void plan(tw_websocket *socket) {
     uint64_t now = tw_stream_now_ms(socket->stream);
     uint64_t next = socket->heard_ms + socket->limits->silence_ms / (socket->was_pinged ? 1 : 2);
@@ -158,7 +171,7 @@ static void plan(tw_websocket *socket) {
     if (is_throttled(socket) && socket->second_ms + SECOND_MS < next) {
         next = socket->second_ms + SECOND_MS;
     }
-    if (socket->has_ended || (socket->inbox.length > 0 && !socket->is_held)) {
+    if (socket->has_ended || (socket->inbox.length > 0 && may_deliver(socket))) {
         next = now;
     }
     tw_stream_set_reading(socket->stream, !is_throttled(socket) && !is_inbox_full(socket));
@@ -187,13 +200,41 @@ static void report_end(tw_websocket *socket) {
     }
 }
 
+// False if the message is refused, and with it all that follows.
+static bool deliver_compressed(tw_websocket *socket, const char *bytes, size_t length) {
+    if (!tw_stream_is_open(socket->stream)) {
+        return false;
+    }
+    size_t limit = socket->limits->max_message_bytes;
+    const tw_buffer *text =
+        tw_inflate_message(tw_stream_codec(socket->stream), bytes, length, limit);
+    if (!text) {
+        end_reading(socket, WSLAY_CODE_INVALID_FRAME_PAYLOAD_DATA,
+                    "the compressed message is damaged");
+    } else if (text->length > limit) {
+        end_reading(socket, WSLAY_CODE_MESSAGE_TOO_BIG, "the message is too large");
+    } else if (!tw_utf8_is_valid(text->data, text->length)) {
+        end_reading(socket, WSLAY_CODE_INVALID_FRAME_PAYLOAD_DATA, "the message is not UTF-8");
+    } else {
+        socket->bytes_this_second += text->length;
+        socket->handlers->on_message(socket->context, text->data, text->length);
+        return true;
+    }
+    return false;
+}
+
 static void deliver(tw_websocket *socket) {
     size_t at = 0;
-    while (at < socket->inbox.length && socket->handlers && !socket->is_held) {
-        size_t length;
-        memcpy(&length, socket->inbox.data + at, sizeof length);
-        at += sizeof length + length;
-        socket->handlers->on_message(socket->context, socket->inbox.data + at - length, length);
+    while (at < socket->inbox.length && socket->handlers && may_deliver(socket)) {
+        inbox_header header;
+        memcpy(&header, socket->inbox.data + at, sizeof header);
+        const char *bytes = socket->inbox.data + at + sizeof header;
+        at += sizeof header + header.length;
+        if (!header.is_compressed) {
+            socket->handlers->on_message(socket->context, bytes, header.length);
+        } else if (!deliver_compressed(socket, bytes, header.length)) {
+            at = socket->inbox.length;
+        }
     }
     tw_buffer_consume(&socket->inbox, at);
     if (socket->inbox.length == 0) {
@@ -278,7 +319,7 @@ static void on_closed(void *context) {
 }
 
 tw_websocket *tw_websocket_open(tw_stream *stream, const tw_websocket_limits *limits,
-                                const tw_buffer *early) {
+                                const tw_buffer *early, bool compresses) {
     static const tw_stream_handlers handlers = {on_data, on_drained, on_timer, on_closed};
     static const tw_websocket_handlers not_set_yet = {0};
     static const struct wslay_event_callbacks callbacks = {
@@ -291,12 +332,15 @@ tw_websocket *tw_websocket_open(tw_stream *stream, const tw_websocket_limits *li
     tw_websocket *socket = tw_alloc(sizeof *socket);
     socket->stream = stream;
     socket->limits = limits;
+    socket->compresses = compresses;
     socket->handlers = &not_set_yet;
     socket->heard_ms = tw_stream_now_ms(stream);
     if (wslay_event_context_server_init(&socket->wslay, &callbacks, socket) != 0) {
         abort(); // out of memory, as in base/alloc.h
     }
     wslay_event_config_set_no_buffering(socket->wslay, 1);
+    wslay_event_config_set_allowed_rsv_bits(socket->wslay,
+                                            compresses ? WSLAY_RSV1_BIT : WSLAY_RSV_NONE);
     tw_stream_set_handlers(stream, &handlers, socket);
     parse(socket, early->data, early->length);
     plan(socket);
@@ -310,6 +354,9 @@ void tw_websocket_set_handlers(tw_websocket *socket, const tw_websocket_handlers
 }
 
 void tw_websocket_send(tw_websocket *socket, const tw_buffer *frames) {
+    if (socket->compresses && tw_stream_is_open(socket->stream)) {
+        frames = tw_deflate_frames(tw_stream_codec(socket->stream), frames);
+    }
     tw_stream_write(socket->stream, frames->data, frames->length);
 }
 

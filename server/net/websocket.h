@@ -18,6 +18,7 @@ typedef struct {
     size_t bytes_per_second;
     uint64_t silence_ms; // a peer is pinged after half of this, and dropped after all of it
     uint64_t closing_ms; // for the closing handshake
+    bool may_compress;   // for a peer that offers it
 } tw_websocket_limits;
 
 typedef struct {
@@ -39,7 +40,7 @@ enum {
 // Takes over a stream whose handshake is done. `early` came with the handshake. The limits must
 // outlive the socket.
 tw_websocket *tw_websocket_open(tw_stream *stream, const tw_websocket_limits *limits,
-                                const tw_buffer *early);
+                                const tw_buffer *early, bool compresses);
 void tw_websocket_set_handlers(tw_websocket *socket, const tw_websocket_handlers *handlers,
                                void *context);
 

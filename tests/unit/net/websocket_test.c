@@ -71,7 +71,7 @@ static rig *open_rig(const tw_websocket_limits *limits, const tw_buffer *early) 
     ck_assert_int_eq(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends), 0);
     test->peer = ends[0];
     test->socket = tw_websocket_open(tw_stream_open(&test->nets[0], ends[1]), limits,
-                                     early ? early : &(tw_buffer){0});
+                                     early ? early : &(tw_buffer){0}, false);
     tw_websocket_set_handlers(test->socket, &handlers, test);
     return test;
 }
