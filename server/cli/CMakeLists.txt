@@ -9,6 +9,7 @@ add_executable(tickwork
   match.c
   new.c
   printer.c
+  profiling.c
   progress.c
   replay.c
   run.c

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "cli/command.h"
 #include "cli/printer.h"
+#include "cli/profiling.h"
 #include "host/theatre.h"
 
 struct options {
@@ -13,6 +14,7 @@ struct options {
     const char *scripts;
     bool invariants;
     bool json;
+    const char *profile;
     bool serve;
     const char *host;
     int64_t port;
@@ -26,6 +28,7 @@ static const tw_flag flags[] = {
      .help = "play the same records on this game's sources, and check no hash"},
     {TW_FLAG("invariants", SWITCH, invariants), .help = "stop at the first broken invariant"},
     {TW_FLAG("json", SWITCH, json), .help = "print one JSON object a line"},
+    TW_PROFILE_FLAG,
     {TW_FLAG("serve", SWITCH, serve), .help = "open it in the viewer instead of printing it"},
     {TW_FLAG("host", TEXT, host), .value = "ADDRESS", .help = "the address that --serve listens on",
      .fallback = "127.0.0.1"},
@@ -81,6 +84,10 @@ static int fill(tw_timeline *timeline, tw_replay *replay, const struct options *
 
 static int serve(tw_replay *replay, const struct options *options) {
     tw_error error;
+    if (options->profile) {
+        tw_error_set(&error, "--profile cannot go with --serve");
+        return tw_report_error(&error, TW_EXIT_USAGE);
+    }
     if (options->invariants) {
         tw_error_set(&error,
                      "--invariants cannot go with --serve: find the tick first, without it");
@@ -136,9 +143,13 @@ static int replay(const void *given, tw_words operands) {
     if (!opened) {
         return tw_report_error(&error, TW_EXIT_USAGE);
     }
+    tw_profile *profile = tw_profiling_begin(options->profile);
+    if (profile) {
+        tw_profile_attach(profile, tw_driver_room(tw_replay_driver(opened)));
+    }
     int status = options->serve ? serve(opened, options) : play(opened, options);
     tw_replay_free(opened);
-    return status;
+    return tw_profiling_end(profile, options->profile, status);
 }
 
 const tw_command tw_replay_command = {

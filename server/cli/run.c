@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/lockstep.h"
 #include "cli/printer.h"
+#include "cli/profiling.h"
 #include "cli/set_up.h"
 #include "record/inputs.h"
 
@@ -19,6 +20,7 @@ struct options {
     const char *record;
     bool stdio;
     bool json;
+    const char *profile;
 };
 
 static const tw_flag flags[] = {
@@ -39,6 +41,7 @@ static const tw_flag flags[] = {
     {TW_FLAG("stdio", SWITCH, stdio),
      .help = "lockstep: take records and steps from standard input"},
     {TW_FLAG("json", SWITCH, json), .help = "print one JSON object a line"},
+    TW_PROFILE_FLAG,
 };
 
 static bool has_default_limit(const struct options *options) {
@@ -105,6 +108,7 @@ static int finish(const tw_driver *driver, const struct options *options) {
 static int run_game(const void *given, tw_words operands) {
     const struct options *options = given;
     tw_headless run = {.config.seed = options->seed,
+                       .config.profile = tw_profiling_begin(options->profile),
                        .bots = options->bots,
                        .record_path = options->record,
                        .source = options->stdio ? "standard input" : options->inputs,
@@ -116,7 +120,7 @@ static int run_game(const void *given, tw_words operands) {
                      : tw_report_error(&error, TW_EXIT_USAGE);
     tw_headless_free(&run);
     tw_set_up_free(&run.config);
-    return status;
+    return tw_profiling_end(run.config.profile, options->profile, status);
 }
 
 const tw_command tw_run_command = {

@@ -55,6 +55,19 @@ void tw_sandbox_abort(tw_sandbox *sandbox, tw_abort cause);
 void tw_sandbox_judge_memory(tw_sandbox *sandbox);
 void tw_sandbox_set_memory_limit(tw_sandbox *sandbox, size_t limit);
 
+// Is told where the instructions go. Neither function may touch Lua.
+typedef struct {
+    void *context;
+    // Whether the time from now on is the scripts'.
+    void (*set_running)(void *context, bool is_running);
+    // `calls` are those in scripts' files, the innermost first, with the fields of "Sl".
+    // `instructions` have been run, or charged by libraries, since the last sample.
+    void (*add_sample)(void *context, const lua_Debug *calls, size_t count, int64_t instructions);
+} tw_profiler;
+
+// Between tasks. The profiler outlives the sandbox.
+void tw_sandbox_set_profiler(tw_sandbox *sandbox, const tw_profiler *profiler);
+
 // Fresh globals that hold the standard libraries. `random` outlives the domain, so that a script's
 // numbers go on across a reload. Protected. The sandbox frees the domains that are left.
 tw_domain *tw_domain_new(tw_sandbox *sandbox, tw_random *random);

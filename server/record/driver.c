@@ -111,6 +111,9 @@ tw_driver *tw_driver_new(const tw_driver_config *config, json_t *files, tw_error
         tw_driver_free(driver);
         return NULL;
     }
+    if (config->profile) {
+        tw_profile_attach(config->profile, driver->room);
+    }
     return driver;
 }
 

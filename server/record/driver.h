@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "game/game.h"
+#include "room/profile.h"
 #include "room/room.h"
 
 typedef struct tw_driver tw_driver;
@@ -14,9 +15,10 @@ typedef struct tw_driver tw_driver;
 typedef struct {
     tw_game *game;
     const char *seed;
-    json_t *options; // an object, or NULL
-    json_t *host;    // what a host wants under "host" in the header, or NULL
-    bool records;    // false: no lines are made
+    json_t *options;     // an object, or NULL
+    json_t *host;        // what a host wants under "host" in the header, or NULL
+    bool records;        // false: no lines are made
+    tw_profile *profile; // may be NULL
 } tw_driver_config;
 
 // Whether all of a game's scripts and bots compile.

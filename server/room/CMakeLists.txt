@@ -15,6 +15,7 @@ tw_part(room
     outputs.c
     overlap.c
     player_api.c
+    profile.c
     record.c
     room.c
     room_api.c

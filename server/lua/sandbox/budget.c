@@ -1,6 +1,7 @@
 #include "lua/sandbox/budget.h"
 
 #include "lua/sandbox/memory.h"
+#include "lua/sandbox/sampler.h"
 
 enum { HOOK_PERIOD = 100 };
 
@@ -21,6 +22,7 @@ static void on_count(lua_State *L, lua_Debug *place) {
     (void)place;
     tw_sandbox *sandbox = tw_sandbox_of(L);
     if (sandbox->turn && L != sandbox->main) {
+        sandbox->sampler.budget -= HOOK_PERIOD; // it counts these one by one
         tw_charge(L, HOOK_PERIOD);
     } else if (tw_sandbox_aborted(sandbox) != TW_ABORT_NONE) {
         luaL_error(L, "the room has been ended");
@@ -78,7 +80,10 @@ void tw_enter_level(tw_turn *turn, tw_level *level, lua_State *thread) {
     turn->level = level;
     turn->domain->budget -= HOOK_PERIOD;
     *tw_thread_header(thread) |= TW_THREAD_BUSY;
-    lua_sethook(thread, on_count, LUA_MASKCOUNT, HOOK_PERIOD);
+    tw_sampler *sampler = &turn->domain->sandbox->sampler;
+    sampler->budget -= HOOK_PERIOD;
+    lua_sethook(thread, on_count, LUA_MASKCOUNT | (sampler->profiler ? TW_SAMPLED_MASK : 0),
+                HOOK_PERIOD);
 }
 
 void tw_leave_level(tw_turn *turn) {

@@ -25,6 +25,15 @@ typedef struct {
     jmp_buf cut;
 } tw_turn;
 
+// See sampler.c.
+typedef struct {
+    const tw_profiler *profiler; // usually NULL
+    int64_t budget;              // the running domain's, when its charges were last counted
+    int64_t instructions;        // since the last sample
+    int64_t due;
+    uint64_t chance;
+} tw_sampler;
+
 typedef struct tw_builtin tw_builtin;
 
 struct tw_sandbox {
@@ -47,6 +56,8 @@ struct tw_sandbox {
     tw_builtin *builtins;
     uint32_t builtin_count;
     uint32_t builtin_capacity;
+
+    tw_sampler sampler;
 };
 
 struct tw_domain {

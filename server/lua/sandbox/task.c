@@ -5,6 +5,7 @@
 #include "lua/sandbox/budget.h"
 #include "lua/sandbox/failure.h"
 #include "lua/sandbox/memory.h"
+#include "lua/sandbox/sampler.h"
 
 enum { FAILURE_COST = 200 };
 
@@ -176,10 +177,10 @@ tw_outcome tw_domain_run(tw_domain *domain, lua_State *thread) {
     turn.victim = NULL;
     turn.closing = outer ? outer->closing : 0;
     turn.suspending = turn.failed = false;
-    sandbox->turn = &turn;
+    tw_set_turn(sandbox, &turn);
     // The depth of C calls counts from zero, so that its limit does not depend on the caller.
     tw_outcome outcome = take_turn(&turn, thread, outer ? outer->level->thread : NULL);
-    sandbox->turn = outer;
+    tw_set_turn(sandbox, outer);
     if (outer) {
         use_strings_of(outer->domain);
     }

@@ -8,6 +8,7 @@
 #include "lua/sandbox/identity.h"
 #include "lua/sandbox/libraries.h"
 #include "lua/sandbox/power.h"
+#include "lua/sandbox/sampler.h"
 #include "state/lua_layout.h"
 
 typedef tw_lua_value value;
@@ -40,6 +41,7 @@ const value *luaH_getint(void *table, lua_Integer key);
     REPLACE(type, name, __VA_ARGS__)
 
 lua_Alloc __real_lua_getallocf(lua_State *L, void **context);
+int __real_luaG_traceexec(lua_State *L, const uint32_t *instruction);
 void __real_luaH_setint(lua_State *L, void *table, lua_Integer key, value *stored);
 
 static tw_sandbox *owner_of(lua_State *L) {
@@ -173,12 +175,20 @@ REPLACE(void, luaH_setint, lua_State *L, void *table, lua_Integer key, value *st
 
 // Shortcuts. They change nothing but the time that a script takes.
 
+// Out of line, so that the wrap below needs no frame.
+__attribute__((noinline)) static int trace_slowly(lua_State *L, const uint32_t *instruction) {
+    if (tw_lua_insides(L)->hook_mask & TW_SAMPLED_MASK) {
+        tw_sampler_count(tw_sandbox_of(L));
+    }
+    return __real_luaG_traceexec(L, instruction);
+}
+
 // With a count hook, Lua calls this before every instruction. All but the last of a period only
 // note their place.
-WRAP(int, luaG_traceexec, lua_State *L, const uint32_t *instruction) {
+REPLACE(int, luaG_traceexec, lua_State *L, const uint32_t *instruction) {
     tw_lua_thread *thread = tw_lua_insides(L);
     if (thread->hook_mask != LUA_MASKCOUNT || thread->hook_countdown <= 1) {
-        return __real_luaG_traceexec(L, instruction);
+        return trace_slowly(L, instruction);
     }
     thread->hook_countdown--;
     thread->call->next_instruction = instruction + 1;
