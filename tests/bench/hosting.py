@@ -110,11 +110,13 @@ def measure_a(bench: Bench) -> Iterator[Figure]:
     yield Figure("A, the socket calls alone: processor", floor.percent, "% of a core")
     yield Figure("A: processor against the socket calls alone", ours.percent / floor.percent, "x")
     yield from describe("A, exact floats", our_cost(bench, A, game=with_exact_floats(bench), seconds=5))
+    yield from describe("A, --compress", our_cost(bench, A, "--compress", seconds=5))
 
 
 def measure(bench: Bench) -> Iterator[Figure]:
     yield from measure_a(bench)
     yield from compare(bench, "B", B, our_cost(bench, B))
+    yield from describe("B, --compress", our_cost(bench, B, "--compress", seconds=5))
     waiting = our_cost(bench, C)
     yield Figure("C, Tickwork: processor", waiting.percent, "% of a core", at_most=0.2)
     yield Figure("C, Tickwork: memory of a room", waiting.room_kilobytes, "KB", at_most=100)

@@ -3,6 +3,7 @@
 import json
 import random
 import subprocess
+from pathlib import Path
 from typing import Iterator
 
 from measuring import HERE, Bench, Figure
@@ -21,11 +22,16 @@ def records(seconds: int) -> Iterator[dict[str, object]]:
             yield {"tick": tick, "type": "input", "player": f"p{player}", "name": "push", "data": push}
 
 
-def measure(bench: Bench) -> Iterator[Figure]:
-    seconds = 2 if bench.quick else 600
-    inputs, recording = bench.scratch / "inputs.jsonl", bench.scratch / "match.jsonl"
+def record_match(bench: Bench, seconds: int) -> Path:
+    inputs, recording = bench.scratch / "inputs.jsonl", bench.scratch / f"match{seconds}.jsonl"
     inputs.write_text("".join(json.dumps(record) + "\n" for record in records(seconds)))
     subprocess.run([bench.binary, "run", HERE / "bounce", "--for", str(seconds), "--inputs", inputs,
                     "--record", recording], check=True, capture_output=True)
+    return recording
+
+
+def measure(bench: Bench) -> Iterator[Figure]:
+    seconds = 2 if bench.quick else 600
+    recording = record_match(bench, seconds)
     taken = bench.cpu_seconds(bench.binary, "replay", recording)
     yield Figure("Replay of 50 moving entities and 4 players", seconds / taken, "x real time", at_least=1000)

@@ -1,0 +1,59 @@
+"""What ten times the work costs, and what a second worker gives."""
+
+import json
+import re
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+from typing import Iterator
+
+from hosting import A, B, our_cost
+from measuring import HERE, Bench, Figure
+from replay import record_match
+from servers import Tickwork
+
+
+def tenfold(what: str, small: float, large: float) -> Figure:
+    return Figure(f"Ten times the {what}", large / max(small, 1e-9), "x the time", at_most=12)
+
+
+def peak_megabytes(*command: object) -> float:
+    """Watched from outside: what the system reports at the exit includes the memory of this process."""
+    peak = 0
+    with subprocess.Popen([str(word) for word in command], stderr=subprocess.DEVNULL) as process:
+        while found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()):
+            peak = int(found[1])
+            time.sleep(0.001)
+    return peak / 1000
+
+
+def seconds_to_step(bench: Bench, workers: int, attempt: int) -> float:
+    server = Tickwork(bench, bench.scratch / f"data{workers}-{attempt}", "--workers", str(workers))
+    try:
+        rooms = [server.create_room({}) for _ in range(4)]
+        start = time.monotonic()
+        with ThreadPoolExecutor(len(rooms)) as pool:
+            body = {"ticks": 10 if bench.quick else 50000}
+            list(pool.map(lambda room: server.request(f"/api/rooms/{room}/step", body), rooms))
+        return time.monotonic() - start
+    finally:
+        server.stop()
+
+
+def measure(bench: Bench) -> Iterator[Figure]:
+    yield tenfold("entities (500 to 5,000)", *(
+        bench.cpu_seconds(bench.binary, "run", HERE / "bounce", "--ticks", 1 if bench.quick else 1200,
+                          "--options", json.dumps({"entities": count})) for count in (500, 5000)))
+    yield tenfold("rooms (10 to 100, as in A)", *(
+        our_cost(bench, replace(A, rooms=count), seconds=3).percent for count in (10, 100)))
+    yield tenfold("clients (10 to 100, as in B)", *(
+        our_cost(bench, replace(B, clients=count), seconds=3).percent for count in (10, 100)))
+    replays = [(bench.binary, "replay", record_match(bench, count * (1 if bench.quick else 120))) for count in (1, 10)]
+    yield tenfold("match (2 to 20 minutes), replayed", *(bench.cpu_seconds(*replay) for replay in replays))
+    short, long = (peak_megabytes(*replay) for replay in replays)
+    yield Figure(f"Its peak memory, from {short:.1f} MB", long, "MB")
+    one, two = (min(seconds_to_step(bench, workers, attempt) for attempt in range(1 if bench.quick else 3))
+                for workers in (1, 2))
+    yield Figure("Two workers against one, on four rooms at full speed", one / two, "x", at_least=1.8)
