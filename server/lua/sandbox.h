@@ -92,6 +92,9 @@ bool tw_sandbox_can_reuse(lua_State *thread);
 // and arguments, nothing else; a suspended one goes on in its continuation. Protected.
 tw_outcome tw_domain_run(tw_domain *domain, lua_State *thread);
 
+// The same for a task that only watches: the numbers that it gives to objects are taken back.
+tw_outcome tw_domain_probe(tw_domain *domain, lua_State *thread);
+
 // Whether the running task can be suspended from here, and doing so: `return tw_suspend(...)`, as
 // with lua_yieldk. Inside a script's own coroutine the whole task is suspended. The calling
 // function's stack is as it was when `resume` is called.

@@ -48,10 +48,7 @@ static bool has_listener(tw_room *room) {
 }
 
 bool tw_collisions_are_due(tw_room *room) {
-    if (!has_listener(room)) {
-        return room->collisions != NULL;
-    }
-    return !room->collisions || room->collisions->turn != room->game_turns;
+    return room->collisions ? room->collisions->turn != room->game_turns : has_listener(room);
 }
 
 // A contact is between two tables, whatever they are called.
@@ -156,22 +153,12 @@ static tw_collisions *new_collisions(void) {
     return collisions;
 }
 
-static void forget(tw_room *room) {
-    luaL_unref(room->L, LUA_REGISTRYINDEX, room->collisions->now->anchors);
-    luaL_unref(room->L, LUA_REGISTRYINDEX, room->collisions->before->anchors);
-    tw_collisions_free(room->collisions);
-    room->collisions = NULL;
-}
-
 void tw_collisions_run(tw_room *room) {
     if (!tw_collisions_are_due(room)) {
         return;
     }
     if (!room->collisions) {
         room->collisions = new_collisions();
-    } else if (!has_listener(room)) {
-        forget(room);
-        return;
     }
     tw_collisions *collisions = room->collisions;
     scene *oldest = collisions->before;

@@ -62,7 +62,10 @@ static void add_quote(tw_buffer *name, const tw_room *room, const char *file, lo
 // A name has to fit on one line of a terminal or of a folded stack.
 static char *name_place(const tw_room *room, const char *place) {
     const char *colon = strrchr(place, ':');
-    long line = strtol(colon + 1, NULL, 10);
+    long line = 0;
+    for (const char *digit = colon + 1; *digit >= '0' && *digit <= '9'; digit++) {
+        line = line * 10 + (*digit - '0');
+    }
     char *file = tw_format("%.*s", (int)(colon - place), place);
     tw_buffer name = {0};
     if (line > 0) {

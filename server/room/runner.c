@@ -50,7 +50,7 @@ void tw_scripts_refill(tw_room *room) {
 static tw_outcome run_task(void *context, lua_State *thread) {
     tw_script *script = context;
     if (script->room->is_probing) {
-        return tw_domain_run(script->domain, thread);
+        return tw_domain_probe(script->domain, thread);
     }
     if (script->player) {
         tw_bot_refresh_view(script);

@@ -90,7 +90,7 @@ static size_t add_listener(tw_bus *bus, lua_State *L, const char *name, tw_liste
     return passed;
 }
 
-size_t tw_bus_listen(tw_bus *bus, lua_State *L, const char *name, lua_Integer priority) {
+size_t tw_bus_listen(tw_bus *bus, lua_State *L, const char *name, lua_Number priority) {
     tw_listener *listener = lua_newuserdatauv(L, sizeof *listener, 1);
     *listener = (tw_listener){.priority = priority};
     lua_insert(L, -2);

@@ -13,7 +13,7 @@ tw_bus *tw_bus_new(tw_scheduler *scheduler);
 // Replaces a function with a new listener, a userdata, of the running task's owner. With a NULL
 // name it hears every event of the bus, and gets the name before the arguments.
 // Returns how many listeners it had to pass to find its place.
-size_t tw_bus_listen(tw_bus *bus, lua_State *L, const char *name, lua_Integer priority);
+size_t tw_bus_listen(tw_bus *bus, lua_State *L, const char *name, lua_Number priority);
 
 // Does nothing to a listener that is already gone.
 void tw_listener_remove(tw_listener *listener);

@@ -29,7 +29,7 @@ struct tw_listener {
     tw_owner *owner;
     tw_task *waiter; // NULL for a handler
     const void *subject;
-    lua_Integer priority;
+    lua_Number priority;
     uint64_t serial;
     int anchor;
 };

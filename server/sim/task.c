@@ -3,7 +3,7 @@
 #include <lauxlib.h>
 #include <string.h>
 
-#include "base/text.h"
+
 #include "sim/internal.h"
 
 tw_task *tw_task_new(tw_scheduler *scheduler, lua_State *L) {
@@ -170,10 +170,10 @@ static void finish(tw_scheduler *scheduler, tw_task *task, bool has_waited) {
     release(task);
 }
 
-// By its ending, since error() and coroutine.wrap put a position in front of it.
+// Code that passes it on may have put a position before it, or a traceback after it.
 static bool is_cancellation(lua_State *L) {
     lua_rawgeti(L, -1, TW_FAILURE_TEXT);
-    bool found = tw_text_ends_with(lua_tostring(L, -1), TW_CANCELLATION);
+    bool found = strstr(lua_tostring(L, -1), TW_CANCELLATION) != NULL;
     lua_pop(L, 1);
     return found;
 }

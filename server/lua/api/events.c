@@ -1,6 +1,7 @@
 #include "lua/api/events.h"
 
 #include <string.h>
+#include <math.h>
 
 #include "base/text.h"
 #include "lua/api/tasks.h"
@@ -34,22 +35,22 @@ const char *tw_check_name(lua_State *L, int index) {
     return name;
 }
 
-static lua_Integer check_priority(lua_State *L, int options) {
+static lua_Number check_priority(lua_State *L, int options) {
     if (lua_isnoneornil(L, options)) {
         return 0;
     }
     luaL_argexpected(L, lua_istable(L, options), options, "a table such as {priority = 1}");
     lua_getfield(L, options, "priority");
-    int is_whole = true;
-    lua_Integer priority = lua_isnil(L, -1) ? 0 : lua_tointegerx(L, -1, &is_whole);
-    luaL_argcheck(L, is_whole, options, "priority must be a whole number");
+    int is_number = true;
+lua_Number priority = lua_isnil(L, -1) ? 0 : lua_tonumberx(L, -1, &is_number);
+luaL_argcheck(L, is_number && !isnan(priority), options, "priority must be a number");
     return priority;
 }
 
 static int listen(lua_State *L, tw_bus *bus) {
     const char *name = tw_check_name(L, 1);
     luaL_checktype(L, 2, LUA_TFUNCTION);
-    lua_Integer priority = check_priority(L, 3);
+    lua_Number priority = check_priority(L, 3);
     lua_settop(L, 2);
     size_t passed = tw_bus_listen(bus, L, name, priority);
     luaL_setmetatable(L, handler_kind);

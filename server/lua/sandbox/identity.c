@@ -131,6 +131,31 @@ static lua_Integer object_number(lua_State *L, int index) {
     return number;
 }
 
+tw_outcome tw_domain_probe(tw_domain *domain, lua_State *thread) {
+    lua_State *L = domain->sandbox->main;
+    lua_Integer last = domain->last_object_number;
+    tw_outcome outcome = tw_domain_run(domain, thread);
+    if (domain->last_object_number == last) {
+        return outcome;
+    }
+    domain->last_object_number = last;
+    luaL_checkstack(L, 5, NULL);
+    lua_rawgeti(L, LUA_REGISTRYINDEX, domain->object_numbers);
+    for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
+        if (lua_tointeger(L, -1) > last) {
+            lua_pushvalue(L, -2);
+            lua_pushnil(L);
+            lua_rawset(L, -5);
+        }
+    }
+    lua_pop(L, 1);
+    if (last == 0) { // making the table is part of what the first number costs
+        luaL_unref(L, LUA_REGISTRYINDEX, domain->object_numbers);
+        domain->object_numbers = LUA_NOREF;
+    }
+    return outcome;
+}
+
 const char *tw_push_object_number(lua_State *L, int index) {
     enum { COST = 60 };
     index = lua_absindex(L, index);

@@ -22,7 +22,17 @@ void tw_push_weak_table(lua_State *L, const char *mode) {
     lua_setmetatable(L, -2);
 }
 
+// Lua makes a metatable for the first string buffer that grows large. No script may pay for that,
+// or its budget would tell whether an invariant or another script came first.
+static void prepare_buffers(lua_State *L) {
+    luaL_Buffer buffer;
+    luaL_buffinitsize(L, &buffer, sizeof buffer);
+    luaL_pushresult(&buffer);
+    lua_pop(L, 1);
+}
+
 static int prepare_state(lua_State *L) {
+prepare_buffers(L);
     tw_prepare_libraries(L);
     tw_prepare_tasks(L);
     return 0;
