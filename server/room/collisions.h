@@ -1,6 +1,7 @@
 // Step 5 of a tick: finds the sprites that began or ceased to overlap, and runs their handlers.
 // Sprites are plain tables, so nothing says when one moved: they are all read again after any game
-// code has run. None of this is done until something listens; from then on it always is, so that a task between two waits does not take an old contact for a new one. Protected.
+// code has run. None of this is done until something listens; from then on it always is, so that a
+// task between two waits does not take an old contact for a new one. Protected.
 #pragma once
 
 #include "room/internal.h"

@@ -108,8 +108,10 @@ void tw_workers_free(const tw_script *creator) {
 
 // The function can outlive its worker, in the state for one, so it asks who is running.
 static int api_post_message(lua_State *L) {
-const tw_script *worker = tw_script_running(tw_api_context(L));
-if (!worker->creator) { return luaL_error(L, "only a worker can call post_message"); }
+    const tw_script *worker = tw_script_running(tw_api_context(L));
+    if (!worker->creator) {
+        return luaL_error(L, "only a worker can call post_message");
+    }
     lua_settop(L, 1);
     tw_worker_post(worker->room, L, worker->creator->rank, 1);
     return 0;

@@ -3,7 +3,6 @@
 #include <lauxlib.h>
 #include <string.h>
 
-
 #include "sim/internal.h"
 
 tw_task *tw_task_new(tw_scheduler *scheduler, lua_State *L) {

@@ -86,3 +86,47 @@ def test_a_room_that_passes_a_limit_ends_and_replays_so(make_game, tmp_path, rea
     outcome = tickwork("run", game, "--json", "--record", recording)
     assert (outcome.status, outcome.end["reason"], outcome.logs) == (1, reason, [])
     assert tickwork("replay", recording, "--json").lines == outcome.lines
+
+
+MISUSE = """
+local junk = table.pack(nil, false, 0, -1, 2.5, "x", {}, print, room, _G, state or view, spawn(os.time),
+                        after(9, os.time), on("stop", os.time), coroutine.create(os.time), me or room.players()[1])
+local seen, functions = { [print] = true }, {}
+local function collect(value)
+  if seen[value] or type(value) ~= "function" and type(value) ~= "table" then return end
+  seen[value] = true
+  if type(value) == "function" then functions[#functions + 1] = value return end
+  for _, member in next, value do collect(member) end
+  collect(getmetatable(value))
+end
+for _, root in ipairs { _G, getmetatable(""), ipairs {}, utf8.codes "", ("x"):gmatch "x" } do collect(root) end
+for i = 12, junk.n do
+  for name in ([[await cancel status result off send watch unwatch key_down key_pressed pointer wait_input
+                 set_bot kick]]):gmatch("%S+") do collect(type(junk[i]) == "userdata" and junk[i][name] or 0) end
+end
+local pcall, spawn, sleep, print, finish = pcall, spawn, sleep, print, room.finish
+for index = 1, #functions do
+  for i = 1, junk.n do
+    for k = 1, junk.n do
+      local call = functions[index]
+      if call ~= finish then spawn(pcall, call, junk[i], junk[k], junk[(i + k) % junk.n + 1]) end
+    end
+  end
+  sleep(0)
+end
+print(#functions > 110)
+"""
+
+
+@pytest.mark.parametrize("script, bot", [(f"wait_for('join') {MISUSE}", ""), ("", MISUSE)], ids=["game", "bot"])
+def test_no_function_that_a_script_can_reach_crashes_on_any_arguments(make_game, script, bot):
+    game = make_game(script, {"bot.lua": bot}, bots={"x": "bot.lua"}, max_players=2)
+    outcome = tickwork("run", game, "--bot", "x", "--ticks", 300)
+    assert "true" in outcome.out.split("\n"), outcome.err[-2000:]
+
+
+def test_a_workers_function_outlives_it_harmlessly(make_game):
+    game = make_game("sleep(1) print(pcall(state.post, 1)) state.post = nil",
+                     {"boss.bas": 'w = CreateWorker("worker.lua") : Sync() : END',
+                      "worker.lua": "state.post = post_message"}, scripts=["main.lua", "boss.bas"])
+    assert tickwork("run", game).out == "false\tonly a worker can call post_message\n"

@@ -106,6 +106,20 @@ def test_invariants_cost_the_game_nothing(make_game):
     assert tickwork("run", game, "--ticks", "2").out == ""
 
 
+@pytest.mark.parametrize("look", ["tostring {}", "tostring(state) .. tostring {}", "('y'):rep(50000)"])
+def test_an_invariant_moves_neither_object_numbers_nor_an_overrun(make_game, look):
+    game = make_game(f"""
+        invariant("reads", function() return {look} end)
+        on("tick", function()
+          state.names, state.n = tostring {{}} .. tostring(state) .. #("x"):rep(2000), state.n or 0
+          for _ = 1, room.tick do state.name = "x" end
+          while true do state.n = state.n + 1 end
+        end)""", limits={"instructions": 10050})
+    recording = game / "recording.jsonl"
+    outcome = tickwork("run", game, "--json", "--record", recording)
+    assert tickwork("replay", recording, "--json", "--invariants").lines == outcome.lines
+
+
 def test_seeds_and_filter(shop):
     tests = """
         test("own seed", function(t) t.equal(t.room().state.seed, tostring(t.seed)); t.ok(t.seed ~= 3) end)

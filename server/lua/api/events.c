@@ -1,7 +1,7 @@
 #include "lua/api/events.h"
 
-#include <string.h>
 #include <math.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "lua/api/tasks.h"
@@ -42,8 +42,8 @@ static lua_Number check_priority(lua_State *L, int options) {
     luaL_argexpected(L, lua_istable(L, options), options, "a table such as {priority = 1}");
     lua_getfield(L, options, "priority");
     int is_number = true;
-lua_Number priority = lua_isnil(L, -1) ? 0 : lua_tonumberx(L, -1, &is_number);
-luaL_argcheck(L, is_number && !isnan(priority), options, "priority must be a number");
+    lua_Number priority = lua_isnil(L, -1) ? 0 : lua_tonumberx(L, -1, &is_number);
+    luaL_argcheck(L, is_number && !isnan(priority), options, "priority must be a number");
     return priority;
 }
 

@@ -32,7 +32,7 @@ static void prepare_buffers(lua_State *L) {
 }
 
 static int prepare_state(lua_State *L) {
-prepare_buffers(L);
+    prepare_buffers(L);
     tw_prepare_libraries(L);
     tw_prepare_tasks(L);
     return 0;

@@ -135,11 +135,12 @@ static bool is_ordered(lua_State *L, const void *table) {
 
 static void note_new_key(lua_State *L, const void *table, value key) {
     tw_order *order = tw_order_of(table);
-lua_Integer whole;
-if (key.tag == TW_LUA_FLOAT && key.as.number == floor(key.as.number) && lua_numbertointeger(key.as.number, &whole)) {
-key = (value){.as.integer = whole, .tag = TW_LUA_INTEGER}; // as the table holds it
-}
-if (order->count < order->capacity) {
+    lua_Integer whole;
+    if (key.tag == TW_LUA_FLOAT && key.as.number == floor(key.as.number) &&
+        lua_numbertointeger(key.as.number, &whole)) {
+        key = (value){.as.integer = whole, .tag = TW_LUA_INTEGER}; // as the table holds it
+    }
+    if (order->count < order->capacity) {
         __real_luaH_setint(L, (void *)order->anchors, ++order->count, &key);
     } else if (!order->anchors && key.tag == TW_LUA_INTEGER && key.as.integer >= 1 &&
                key.as.integer <= (lua_Integer)order->count + 1) {
@@ -324,7 +325,7 @@ WRAP(void *, luaS_createlngstrobj, lua_State *L, size_t length) {
 // A string buffer's finalizer fails if the collector happens to run it where calls are deepest.
 // That must cost the script nothing. Inside a finalizer, lua_gc gives -1.
 WRAP(void, luaD_throw, lua_State *L, int status) {
-take_from_budget(L, lua_gc(L, LUA_GCISRUNNING) < 0 ? 0 : ERROR_COST);
+    take_from_budget(L, lua_gc(L, LUA_GCISRUNNING) < 0 ? 0 : ERROR_COST);
     __real_luaD_throw(L, status);
 }
 
