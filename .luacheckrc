@@ -13,6 +13,7 @@ stds.tickwork = {
 }
 
 files["**/bots/*.lua"] = { read_globals = { "me", "send", "view" } }
+files["tests/fuzz/game"] = { read_globals = { "me", "send", "view" } }
 files["server/basic/runtime"] = { read_globals = { "me", "send", "view" } }
 files["**/workers/*.lua"] = { read_globals = { "post_message" } }
 files["**/*_test.lua"] = { read_globals = { "test" } }
