@@ -111,13 +111,17 @@ export class TickworkError extends Error {
   }
 }
 
-/** @type {(address: string | URL, room?: string) => string} */
-function socketAddress(address, room) {
+/** A proxy sees only the address, so that repeats what decides the room.
+ * @type {(address: string | URL, request: JoinOptions) => string} */
+function socketAddress(address, { resume, room = resume?.split(".")[0], game, options, spectate, create, unlisted }) {
   const url = new URL(address, globalThis.location?.href);
   url.protocol = url.protocol.replace("http", "ws");
   if (!url.pathname.endsWith("/ws")) url.pathname = url.pathname.replace(/\/?$/, "/ws");
   url.hash = "";
-  if (room) url.searchParams.set("room", room);
+  const route = room ? { room } : { game, options: JSON.stringify(options), spectate, create: create || unlisted };
+  for (const [key, value] of Object.entries(route)) {
+    if (value) url.searchParams.set(key, String(value));
+  }
   return url.href;
 }
 
@@ -249,7 +253,7 @@ export class Client {
   #connect() {
     const request = this.#joinMessage();
     /** @type {WebSocket} */
-    const socket = new this.#WebSocket(socketAddress(this.#address, request.room));
+    const socket = new this.#WebSocket(socketAddress(this.#address, request));
     this.#socket = socket;
     socket.onopen = () => this.#write({ ...request, type: "join", protocol: 1 });
     socket.onmessage = (event) => this.#receive(JSON.parse(event.data));

@@ -46,7 +46,7 @@ async def send_typed_inputs(socket: WebSocketClientProtocol) -> None:
 
 
 async def play(address: str = "ws://127.0.0.1:7777/ws", game: str = "eights") -> None:
-    async with connect(address, max_size=None) as socket:
+    async with connect(f"{address}?game={game}", max_size=None) as socket:
         await socket.send(json.dumps({"type": "join", "game": game, "name": "terminal"}))
         typing = asyncio.create_task(send_typed_inputs(socket))
         view, shown = None, None

@@ -19,6 +19,17 @@ test("a dropped client resumes, waiting longer each time up to a limit", (t) => 
   assert.ok(wait() <= 250);
 });
 
+for (const [options, query] of [
+  [{ resume: "north-K7.5f" }, "room=north-K7"],
+  [{ game: "g", room: "K7", token: "private", name: "private" }, "room=K7"],
+  [{ game: "g", options: { size: 2 }, unlisted: true }, "game=g&options=%7B%22size%22%3A2%7D&create=true"],
+  [{ spectate: true }, "spectate=true"],
+]) {
+  test(`the address tells a proxy ${query}`, (t) => {
+    assert.equal(fakeClient(t, options).sockets[0].url, `wss://example.test/play/ws?${query}`);
+  });
+}
+
 test("a spectator comes back as one", (t) => {
   const { sockets, wait } = fakeClient(t, { game: "g", spectate: true });
   sockets[0].admit();
