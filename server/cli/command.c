@@ -92,6 +92,10 @@ static const tw_flag *find_flag(const tw_command *command, const char *name, tw_
     return NULL;
 }
 
+bool tw_flag_takes_next_word(const tw_flag *flag) {
+    return flag->kind != TW_FLAG_SWITCH && flag->kind != TW_FLAG_CHOICE;
+}
+
 // `next` is the word after it, or NULL. Returns how many words it took; 0 for an error.
 static int parse_flag(parser *p, const char *word, const char *next, tw_error *error) {
     word += strspn(word, "-");
@@ -102,7 +106,7 @@ static int parse_flag(parser *p, const char *word, const char *next, tw_error *e
     if (!flag) {
         return 0;
     }
-    bool takes_next = !word[length] && flag->kind != TW_FLAG_SWITCH && flag->kind != TW_FLAG_CHOICE;
+    bool takes_next = !word[length] && tw_flag_takes_next_word(flag);
     const char *alone = flag->kind == TW_FLAG_SWITCH ? "true" : "";
     const char *value = word[length] ? word + length + 1 : takes_next ? next : alone;
     if (!(value ? set_value(p, flag, value, error)
@@ -136,7 +140,7 @@ static bool parse_words(parser *p, int count, char **words, tw_error *error) {
     return true;
 }
 
-static char *variable_name(const tw_flag *flag) {
+char *tw_flag_variable(const tw_flag *flag) {
     char *name = tw_format("TICKWORK_%s", flag->name);
     for (char *at = name; *at; at++) {
         *at = (char)(*at == '-' ? '_' : *at >= 'a' && *at <= 'z' ? *at - 'a' + 'A' : *at);
@@ -166,7 +170,7 @@ static bool fill_in(parser *p, const tw_flag *flag, tw_error *error) {
     } else if (flag->is_optional) {
         *(double *)(void *)(p->options + flag->offset) = -1;
     }
-    char *name = variable_name(flag);
+    char *name = tw_flag_variable(flag);
     const char *value = p->command->reads_environment ? getenv(name) : NULL;
     bool filled = value && *value ? set_from_variable(p, flag, value, error)
                                   : !flag->fallback || set_value(p, flag, flag->fallback, error);

@@ -1,4 +1,5 @@
-// A command of the tickwork program. Its table of flags drives both parsing and --help.
+// A command of the tickwork program. Its table of flags drives parsing, --help, the man page and
+// the shells' completions.
 #pragma once
 
 #include <stdbool.h>
@@ -25,10 +26,10 @@ typedef enum {
 typedef struct {
     const char *name; // without the dashes
     tw_flag_kind kind;
-    bool is_optional;  // a number with no default, which is -1 when it is not given
-    size_t offset;     // of its field in the command's options
-    const char *value; // what --help calls the value
-    const char *help;
+    bool is_optional;     // a number with no default, which is -1 when it is not given
+    size_t offset;        // of its field in the command's options
+    const char *value;    // what --help calls the value
+    const char *help;     // words in `backquotes` are the values that a shell offers
     const char *fallback; // the default, as it would be typed; NULL leaves the field zero
     int64_t minimum;
     int64_t maximum;
@@ -55,6 +56,12 @@ typedef struct {
     size_t options_size;
     int (*run)(const void *options, tw_words operands);
 } tw_command;
+
+// Whether the word after the flag is its value, when it has none after an "=".
+bool tw_flag_takes_next_word(const tw_flag *flag);
+
+// TICKWORK_MAX_ROOMS for --max-rooms. The caller frees it.
+char *tw_flag_variable(const tw_flag *flag);
 
 // Parses the words after the command's name, runs it, and returns the exit status.
 int tw_command_main(const tw_command *command, int count, char **words);
