@@ -1,0 +1,41 @@
+# The server's image, and with `--target proxy` that of nginx in front of it. See docs/deploying.md.
+ARG BASE=debian:bookworm-slim
+
+FROM ${BASE} AS proxy
+RUN apt-get update \
+    && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+        busybox libnginx-mod-http-js nginx \
+    && rm -rf /var/lib/apt/lists/* /var/cache/apt/*
+COPY deploy/nginx/nginx.conf /etc/nginx/
+COPY deploy/nginx/tickwork.conf /etc/nginx/conf.d/
+COPY deploy/nginx/router.js /etc/nginx/tickwork/
+USER 10001:10001
+EXPOSE 8443
+HEALTHCHECK --interval=10s --timeout=3s \
+    CMD ["busybox", "wget", "-q", "-Y", "off", "-O", "/dev/null", "http://127.0.0.1:8080/healthz"]
+CMD ["nginx"]
+
+FROM ${BASE} AS build
+WORKDIR /source
+COPY . .
+RUN ./dev build && apt-get install -y --no-install-recommends busybox
+# The image holds the program, its libraries, and BusyBox for a shell and the health check.
+RUN cmake --install build --prefix /installed --strip \
+    && install -D -t /image/bin /installed/bin/tickwork /bin/busybox \
+    && for tool in cat df du ls sh wget; do ln -s busybox /image/bin/$tool; done \
+    && ldd /image/bin/tickwork /image/bin/busybox | grep -o '/lib[^ ]*' | sort -u \
+        | xargs cp --parents --dereference -t /image \
+    && cp -r /installed/share/tickwork/examples /image/games \
+    && install -d -o 10001 -g 10001 /image/data
+
+FROM scratch
+COPY --from=build /image /
+ENV PATH=/bin TICKWORK_HOST=0.0.0.0 TICKWORK_PORT=7777 TICKWORK_DATA=/data
+USER 10001:10001
+WORKDIR /data
+VOLUME /data
+EXPOSE 7777
+# Not /readyz: a node that is draining is healthy.
+HEALTHCHECK --interval=10s --timeout=3s \
+    CMD wget -q -Y off -O /dev/null "http://127.0.0.1:$TICKWORK_PORT/healthz"
+CMD ["sh", "-c", "exec tickwork serve /games/*"]

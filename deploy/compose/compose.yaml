@@ -1,0 +1,55 @@
+# Three nodes behind nginx. To add one, copy a service and a volume, and name it in site.conf.
+name: tickwork
+
+x-confined: &confined
+  restart: unless-stopped
+  read_only: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  ulimits:
+    nofile: 65536
+  logging:
+    driver: local
+
+x-node: &node
+  <<: *confined
+  build: ../..
+  mem_limit: 2g
+  stop_grace_period: 30s
+
+x-settings: &settings
+  TICKWORK_ADMIN_TOKEN: ${TICKWORK_ADMIN_TOKEN:?set it to a long random text}
+  TICKWORK_JWT_SECRET:
+  TICKWORK_ALLOW_ORIGIN:
+  TICKWORK_KEEP_DAYS: 30
+
+services:
+  a:
+    <<: *node
+    environment: {<<: *settings, TICKWORK_NODE: a}
+    volumes: ["a:/data"]
+  b:
+    <<: *node
+    environment: {<<: *settings, TICKWORK_NODE: b}
+    volumes: ["b:/data"]
+  c:
+    <<: *node
+    environment: {<<: *settings, TICKWORK_NODE: c}
+    volumes: ["c:/data"]
+
+  proxy:
+    <<: *confined
+    build:
+      context: ../..
+      target: proxy
+    ports: ["${HTTPS_PORT:-443}:8443"]
+    tmpfs: [/tmp]
+    group_add: ["${TLS_GROUP:?set it to the number of the group that may read tls/tls.key}"]
+    volumes:
+      - ./site.conf:/etc/nginx/tickwork/site.conf:ro
+      - ./tls:/etc/nginx/tickwork/tls:ro
+
+volumes:
+  a:
+  b:
+  c:

@@ -1,0 +1,91 @@
+apiVersion: v1
+kind: Service
+metadata:
+  name: nodes
+spec:
+  clusterIP: None
+  # A drained pod is not ready, but its players must still find it by name.
+  publishNotReadyAddresses: true
+  selector: {app.kubernetes.io/name: tickwork}
+  ports:
+    - {name: http, port: 7777}
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  name: tickwork
+spec:
+  serviceName: nodes
+  # Or a drained pod would hold up the start of the others.
+  podManagementPolicy: Parallel
+  selector:
+    matchLabels: {app.kubernetes.io/name: tickwork}
+  template:
+    metadata:
+      labels: {app.kubernetes.io/name: tickwork}
+    spec:
+      automountServiceAccountToken: false
+      # A service's link could set TICKWORK_PORT, which the server would read as --port.
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        fsGroup: 10001
+        fsGroupChangePolicy: OnRootMismatch
+        seccompProfile: {type: RuntimeDefault}
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {app.kubernetes.io/name: tickwork}
+      containers:
+        - name: tickwork
+          image: tickwork
+          envFrom:
+            - secretRef: {name: tickwork}
+          env:
+            - name: TICKWORK_NODE
+              valueFrom:
+                fieldRef: {fieldPath: metadata.name}
+            - name: TICKWORK_WORKERS
+              valueFrom:
+                resourceFieldRef: {resource: limits.cpu}
+            - {name: TICKWORK_KEEP_DAYS, value: "30"}
+          ports:
+            - {name: http, containerPort: 7777}
+          startupProbe:
+            httpGet: {path: /healthz, port: http}
+            periodSeconds: 2
+            failureThreshold: 60
+          livenessProbe:
+            httpGet: {path: /healthz, port: http}
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /readyz, port: http}
+            periodSeconds: 5
+            timeoutSeconds: 3
+          resources:
+            requests: {cpu: "2", memory: 2Gi}
+            limits: {cpu: "2", memory: 2Gi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: data, mountPath: /data}
+  volumeClaimTemplates:
+    - metadata:
+        name: data
+      spec:
+        accessModes: [ReadWriteOnce]
+        resources:
+          requests: {storage: 20Gi}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: tickwork
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels: {app.kubernetes.io/name: tickwork}
