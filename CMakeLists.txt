@@ -23,6 +23,7 @@ add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wvla
                     $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>
                     $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>)
+add_link_options(LINKER:-z,relro,-z,now)
 if(TICKWORK_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -41,6 +42,8 @@ foreach(part ${parts})
   get_filename_component(folder ${part} DIRECTORY)
   add_subdirectory(${folder})
 endforeach()
+
+include(cmake/install.cmake)
 
 if(TICKWORK_TESTS)
   enable_testing()
