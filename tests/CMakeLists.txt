@@ -19,6 +19,8 @@ foreach(suite ${suites})
   add_subdirectory(${folder})
 endforeach()
 
+add_subdirectory(fuzz)
+
 # The distribution's interpreter is the one that sees the packages that `dev` installs.
 find_program(SYSTEM_PYTHON python3 PATHS /usr/bin NO_DEFAULT_PATH REQUIRED)
 file(GLOB modules CONFIGURE_DEPENDS e2e/test_*.py)

@@ -1,0 +1,3 @@
+FUNCTION onMessage(name$, json$)
+  SetState("heard", JsonGet(json$, "text"))
+ENDFUNCTION
