@@ -14,6 +14,9 @@ __attribute__((format(printf, 2, 3))) void tw_error_set(tw_error *error, const c
 __attribute__((format(printf, 2, 3))) void tw_error_prefix(tw_error *error, const char *format,
                                                            ...);
 
+// For a message that quotes text from outside: see tw_text_escape.
+void tw_error_escape(tw_error *error);
+
 // For `return tw_fail(error, "...")`. A macro, so that static analysis sees the false.
 #define tw_fail(...) (tw_error_set(__VA_ARGS__), tw_failed())
 

@@ -78,16 +78,28 @@ static bool starts_with(const char *bytes, size_t length, const char *mark) {
     return length >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0;
 }
 
+size_t tw_utf8_mark_length(const char *bytes, size_t length) {
+    return starts_with(bytes, length, "\xEF\xBB\xBF") ? 3 : 0;
+}
+
+static bool has_utf16_mark(const char *bytes, size_t length) {
+    return starts_with(bytes, length, "\xFF\xFE") || starts_with(bytes, length, "\xFE\xFF");
+}
+
+// Without a mark, one byte of the first two is a NUL: every file that we read starts with ASCII.
+bool tw_text_is_utf16(const char *bytes, size_t length) {
+    return has_utf16_mark(bytes, length) ||
+           (length >= 2 && (bytes[0] == '\0') != (bytes[1] == '\0'));
+}
+
 void tw_text_decode(tw_buffer *out, const char *bytes, size_t length) {
-    if (starts_with(bytes, length, "\xEF\xBB\xBF")) {
-        tw_buffer_add(out, bytes + 3, length - 3);
-    } else if (starts_with(bytes, length, "\xFF\xFE") || starts_with(bytes, length, "\xFE\xFF")) {
+    if (has_utf16_mark(bytes, length)) {
         decode_utf16(out, bytes + 2, length - 2, bytes[0] == '\xFE');
-    } else if (length >= 2 && length % 2 == 0 && (bytes[0] == '\0') != (bytes[1] == '\0')) {
-        // UTF-16 without a mark: every file that we read starts with an ASCII character.
+    } else if (length % 2 == 0 && tw_text_is_utf16(bytes, length)) {
         decode_utf16(out, bytes, length, bytes[0] == '\0');
     } else {
-        tw_buffer_add(out, bytes, length);
+        size_t mark = tw_utf8_mark_length(bytes, length);
+        tw_buffer_add(out, bytes + mark, length - mark);
     }
 }
 
@@ -107,6 +119,15 @@ void tw_text_escape(tw_buffer *out, const char *bytes, size_t length) {
             at += size;
         }
     }
+}
+
+void tw_text_escape_lines(tw_buffer *out, const char *bytes, size_t length) {
+    for (const char *end; length > 0 && (end = memchr(bytes, '\n', length)); bytes = end + 1) {
+        tw_text_escape(out, bytes, (size_t)(end - bytes));
+        tw_buffer_add_char(out, '\n');
+        length -= (size_t)(end + 1 - bytes);
+    }
+    tw_text_escape(out, bytes, length);
 }
 
 bool tw_text_ends_with(const char *text, const char *suffix) {

@@ -17,6 +17,12 @@ void tw_utf8_add(tw_buffer *out, uint32_t code_point);
 // Appends `bytes`, with U+FFFD for each byte that is not part of a well-formed character.
 void tw_utf8_repair(tw_buffer *out, const char *bytes, size_t length);
 
+// The length of the UTF-8 byte-order mark that `bytes` starts with, or 0.
+size_t tw_utf8_mark_length(const char *bytes, size_t length);
+
+// By the start of a text file.
+bool tw_text_is_utf16(const char *bytes, size_t length);
+
 // Appends a text file's contents without its byte-order mark, turning UTF-16 into UTF-8.
 // Other bytes pass as they are.
 void tw_text_decode(tw_buffer *out, const char *bytes, size_t length);
@@ -24,6 +30,9 @@ void tw_text_decode(tw_buffer *out, const char *bytes, size_t length);
 // Appends text with its control characters, tabs aside, written as escapes, so that it stays on
 // one line and cannot drive a terminal.
 void tw_text_escape(tw_buffer *out, const char *bytes, size_t length);
+
+// The same for text whose line ends are meant.
+void tw_text_escape_lines(tw_buffer *out, const char *bytes, size_t length);
 
 bool tw_text_ends_with(const char *text, const char *suffix);
 

@@ -70,8 +70,9 @@ static void add_finding(tw_buffer *text, const struct options *options, const tw
     const tw_bug *bug = &finding->bug;
     tw_buffer_printf(text, "seed %" PRId64 ", tick %" PRId64 ": ", finding->seed, bug->tick);
     tw_text_escape(text, bug->text, strlen(bug->text));
-    tw_buffer_printf(text, "\n%s%sshrunk from %zu records to %zu\n", bug->traceback,
-                     *bug->traceback ? "\n" : "", finding->records_at_first,
+    tw_buffer_add_text(text, *bug->traceback ? "\n" : "");
+    tw_text_escape_lines(text, bug->traceback, strlen(bug->traceback));
+    tw_buffer_printf(text, "\nshrunk from %zu records to %zu\n", finding->records_at_first,
                      finding->records.count);
     for (size_t i = 0; i < finding->records.count && i < MOST_RECORDS_SHOWN; i++) {
         json_t *line = record_line(&finding->records.items[i]);

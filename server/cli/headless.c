@@ -1,13 +1,17 @@
 #include "cli/headless.h"
 
+#include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
 #include "cli/printer.h"
 #include "record/inputs.h"
+#include "state/json_writer.h"
 
-static void remark(tw_headless *run, const char *list, json_t *item) {
-    json_array_append_new(json_object_get(run->remarks, list), item);
+// Adds an object to a list's items, and leaves it open after its first key.
+static void begin_remark(tw_buffer *list, const char *key, int64_t number) {
+    tw_buffer_printf(list, "%s{\"%s\":%" PRId64, list->length > 0 ? "," : "", key, number);
 }
 
 static void refuse(tw_headless *run, size_t line, const char *code, const char *why) {
@@ -16,27 +20,40 @@ static void refuse(tw_headless *run, size_t line, const char *code, const char *
     } else {
         tw_print_warning("--bot refused: %s", why);
     }
-    remark(run, "refused",
-           json_pack("{s:I,s:s,s:o}", "line", (json_int_t)line, "code", code, "message",
-                     json_string_nocheck(why)));
+    if (run->remarks) {
+        tw_buffer *list = &run->remarks->refused;
+        begin_remark(list, "line", (int64_t)line);
+        tw_json_write_text_member(list, "code", code);
+        tw_json_write_text_member(list, "message", why);
+        tw_buffer_add_char(list, '}');
+    }
 }
 
 static void remark_message(tw_headless *run, const tw_output *message) {
-    json_int_t tick = tw_room_tick(tw_driver_room(run->driver));
-    remark(run, "messages",
-           json_pack("{s:I,s:s*,s:s,s:o?}", "tick", tick, "player", message->player, "name",
-                     message->name, "data",
-                     json_loads(message->text, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL)));
+    tw_buffer *list = &run->remarks->messages;
+    begin_remark(list, "tick", tw_room_tick(tw_driver_room(run->driver)));
+    if (message->player) {
+        tw_json_write_text_member(list, "player", message->player);
+    }
+    tw_json_write_text_member(list, "name", message->name);
+    tw_buffer_printf(list, ",\"data\":%s}", message->text);
+}
+
+static bool store_lines(tw_headless *run, tw_error *error) {
+    return !run->writer || tw_line_writer_store(run->writer, tw_driver_lines(run->driver), error);
 }
 
 static bool report(tw_headless *run, tw_error *error) {
-    if (run->writer && !tw_line_writer_store(run->writer, tw_driver_lines(run->driver), error)) {
+    if (!store_lines(run, error)) {
         return false;
     }
     if (run->logs_aside) {
         tw_print_outputs_aside(run->driver);
     } else {
         tw_print_outputs(run->driver, run->as_json);
+    }
+    if (!tw_check_printing(error)) {
+        return false;
     }
     size_t count;
     const tw_output *outputs = tw_room_outputs(tw_driver_room(run->driver), &count);
@@ -64,6 +81,7 @@ bool tw_headless_start(tw_headless *run, tw_error *error) {
     }
     // The file is made last, so that a mistake does not cost an older recording of that name.
     if (run->record_path) {
+        signal(SIGPIPE, SIG_IGN); // or `| head` would cost the lines that are not written yet
         run->writer = tw_line_writer_open(run->record_path, error);
     }
     for (size_t i = 0; i < run->bots.count; i++) {
@@ -92,6 +110,10 @@ bool tw_headless_play(tw_headless *run, int64_t tick, tw_error *error) {
         }
     }
     return tw_room_tick(room) < run->last || tw_headless_end(run, TW_END_LIMIT, error);
+}
+
+bool tw_headless_flush(tw_headless *run, tw_error *error) {
+    return store_lines(run, error) && (!run->writer || tw_line_writer_flush(run->writer, error));
 }
 
 bool tw_headless_end(tw_headless *run, tw_end_reason reason, tw_error *error) {

@@ -5,6 +5,12 @@
 #include "record/driver.h"
 #include "record/line_writer.h"
 
+// The items of two JSON lists, which their owner empties.
+typedef struct {
+    tw_buffer messages;
+    tw_buffer refused;
+} tw_remarks;
+
 // Set the fields down to `remarks`, and leave the rest zero.
 typedef struct {
     tw_driver_config config;
@@ -12,9 +18,9 @@ typedef struct {
     const char *record_path; // may be NULL
     const char *source;      // where records come from, for warnings
     bool as_json;
-    bool logs_aside; // standard output is taken
-    int64_t last;    // the tick after which it ends
-    json_t *remarks; // if not NULL, gathers the "messages" and what was "refused"
+    bool logs_aside;     // standard output is taken
+    int64_t last;        // the tick after which it ends
+    tw_remarks *remarks; // may be NULL
 
     tw_driver *driver;
     tw_line_writer *writer;
@@ -24,7 +30,7 @@ typedef struct {
 } tw_headless;
 
 // Runs tick 0 of a new room. The functions that return bool fail only on a game that cannot be
-// started, or a recording that cannot be written.
+// started, or a recording or an output that cannot be written.
 bool tw_headless_start(tw_headless *run, tw_error *error);
 
 // Keeps a record for the next tick, or warns that it is refused. The record is borrowed.
@@ -32,6 +38,9 @@ void tw_headless_submit(tw_headless *run, const tw_record *record, size_t line);
 
 // Plays up to `tick`, or until the room ends: by itself, or at its last tick.
 bool tw_headless_play(tw_headless *run, int64_t tick, tw_error *error);
+
+// Brings the recording's file up to date.
+bool tw_headless_flush(tw_headless *run, tw_error *error);
 
 // Ends the room unless it has ended, and closes the recording.
 bool tw_headless_end(tw_headless *run, tw_end_reason reason, tw_error *error);

@@ -1,6 +1,7 @@
 #include "cli/lockstep.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "cli/printer.h"
@@ -24,9 +25,15 @@ static void add_views(tw_buffer *line, tw_room *room) {
     tw_buffer_add_char(line, '}');
 }
 
+static void add_list(tw_buffer *line, const char *key, tw_buffer *items) {
+    if (items->length > 0) {
+        tw_buffer_printf(line, ",\"%s\":[%s]", key, tw_buffer_text(items));
+        items->length = 0;
+    }
+}
+
 static void answer_step(tw_headless *run) {
     tw_room *room = tw_driver_room(run->driver);
-    tw_driver_publish(run->driver);
     tw_end_reason reason = tw_room_end_reason(room);
     tw_buffer line = {0};
     tw_buffer_printf(&line, "{\"type\":\"stepped\",\"tick\":%" PRId64, tw_room_tick(room));
@@ -37,28 +44,27 @@ static void answer_step(tw_headless *run) {
                          tw_end_reason_name(reason), tw_room_result(room),
                          tw_driver_end_hash(run->driver));
     }
-    const char *key;
-    json_t *list;
-    json_object_foreach (run->remarks, key, list) {
-        if (json_array_size(list) > 0) {
-            tw_buffer_printf(&line, ",\"%s\":", key);
-            tw_json_write_value(&line, list);
-            json_array_clear(list);
-        }
-    }
+    add_list(&line, "messages", &run->remarks->messages);
+    add_list(&line, "refused", &run->remarks->refused);
     tw_buffer_add_char(&line, '}');
     tw_print_line(&line, stdout);
 }
 
 static verdict step(tw_headless *run, const json_t *command, tw_error *error) {
     const json_t *given = json_object_get(command, "ticks");
-    int64_t ticks = given ? json_integer_value(given) : 1;
-    if ((given && !json_is_integer(given)) || ticks < 0) {
+    double count = given ? json_number_value(given) : 1;
+    if ((given && !json_is_number(given)) || count < 0 || count != floor(count)) {
         tw_error_set(error, "step: \"ticks\" must be a whole number, 0 or more");
         return WRONG;
     }
     int64_t now = tw_room_tick(tw_driver_room(run->driver));
-    if (!tw_headless_play(run, ticks < run->last - now ? now + ticks : run->last, error)) {
+    if (!tw_headless_play(run, count < (double)(run->last - now) ? now + (int64_t)count : run->last,
+                          error)) {
+        return BROKEN;
+    }
+    // Publishing can end the room. And the other side may stop us once it has its answer.
+    tw_driver_publish(run->driver);
+    if (!tw_headless_flush(run, error)) {
         return BROKEN;
     }
     answer_step(run);
@@ -67,13 +73,16 @@ static verdict step(tw_headless *run, const json_t *command, tw_error *error) {
 
 static verdict reset(tw_headless *run, const json_t *command, tw_buffer *seed, tw_error *error) {
     const json_t *given = json_object_get(command, "seed");
-    if (given && !json_is_integer(given) && !json_is_string(given)) {
-        tw_error_set(error, "reset: \"seed\" must be a whole number or a string");
+    bool is_text =
+        json_is_string(given) && strlen(json_string_value(given)) == json_string_length(given);
+    if (given && !json_is_integer(given) && !is_text) {
+        tw_error_set(error,
+                     "reset: \"seed\" must be a whole number of 64 bits, or a string with no NUL");
         return WRONG;
     }
     if (given) {
         seed->length = 0;
-        if (json_is_string(given)) {
+        if (is_text) {
             tw_buffer_add_text(seed, json_string_value(given));
         } else {
             tw_json_write_value(seed, given);
@@ -81,7 +90,7 @@ static verdict reset(tw_headless *run, const json_t *command, tw_buffer *seed, t
         run->config.seed = tw_buffer_text(seed);
     }
     tw_headless_free(run);
-    json_array_clear(json_object_get(run->remarks, "messages"));
+    run->remarks->messages.length = 0;
     return tw_headless_start(run, error) ? HANDLED : BROKEN;
 }
 
@@ -115,20 +124,23 @@ static void answer_wrong(size_t number, const tw_error *error) {
 }
 
 bool tw_play_lockstep(tw_headless *run, tw_error *error) {
-    run->remarks = json_pack("{s:[],s:[]}", "messages", "refused");
+    tw_remarks remarks = {0};
+    run->remarks = &remarks;
     verdict outcome = tw_headless_start(run, error) ? HANDLED : BROKEN;
     tw_buffer seed = {0};
     char *text = NULL;
     size_t capacity = 0;
-    for (size_t number = 1; outcome != BROKEN && fflush(stdout) == 0; number++) {
-        ssize_t length = getline(&text, &capacity, stdin);
+    for (size_t number = 1; outcome != BROKEN; number++) {
+        fflush(stdout);
+        outcome = tw_check_printing(error) ? HANDLED : BROKEN;
+        ssize_t length = outcome == HANDLED ? getline(&text, &capacity, stdin) : -1;
         if (length < 0) {
             break;
         }
         if (tw_line_is_blank(text, (size_t)length)) {
             continue;
         }
-        json_t *command = tw_line_parse(text, (size_t)length, error);
+        json_t *command = tw_line_parse(text, (size_t)length, TW_JSON_DATA, error);
         outcome = command ? handle(run, command, number, &seed, error) : WRONG;
         if (outcome == WRONG) {
             answer_wrong(number, error);
@@ -137,7 +149,8 @@ bool tw_play_lockstep(tw_headless *run, tw_error *error) {
     }
     free(text);
     tw_buffer_free(&seed);
-    json_decref(run->remarks);
+    tw_buffer_free(&remarks.messages);
+    tw_buffer_free(&remarks.refused);
     run->remarks = NULL;
     return outcome != BROKEN && tw_headless_end(run, TW_END_CLOSED, error);
 }

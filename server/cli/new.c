@@ -35,15 +35,30 @@ static bool is_free(const char *path, tw_error *error) {
     return entries == 0 || tw_fail(error, "%s already exists, and is not empty", path);
 }
 
-static bool write_template(const char *game, const tw_embedded_file *file, tw_error *error) {
+static char *path_of(const char *game, const tw_embedded_file *file) {
     const char *name = strchr(file->path, '/') + 1;
-    char *path = tw_format("%s/%s", game, strncmp(name, "dot.", 4) == 0 ? name + 3 : name);
+    return tw_format("%s/%s", game, strncmp(name, "dot.", 4) == 0 ? name + 3 : name);
+}
+
+static bool write_template(const char *game, const tw_embedded_file *file, tw_error *error) {
+    char *path = path_of(game, file);
     char *folder = tw_format("%.*s", (int)(strrchr(path, '/') - path), path);
     bool written = tw_make_folders(folder, 0777, error) &&
                    tw_write_file(path, file->bytes, file->length, error);
     free(folder);
     free(path);
     return written;
+}
+
+// Half a game would stand in the way of the next try. The folder was empty, so all of this is ours.
+static void take_back(const char *game) {
+    for (const tw_embedded_file *file = tw_templates; file->path; file++) {
+        char *path = path_of(game, file);
+        for (; strlen(path) > strlen(game); *strrchr(path, '/') = '\0') {
+            remove(path);
+        }
+        free(path);
+    }
 }
 
 static bool is_under(const tw_embedded_file *file, const char *folder) {
@@ -58,6 +73,9 @@ static int make_game(const void *given, tw_words operands) {
     for (const tw_embedded_file *file = tw_templates; made && file->path; file++) {
         if (is_under(file, "common/") || is_under(file, options->basic ? "basic/" : "lua/")) {
             made = write_template(game, file, &error);
+        }
+        if (!made) {
+            take_back(game);
         }
     }
     if (!made) {

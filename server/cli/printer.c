@@ -1,7 +1,9 @@
 #include "cli/printer.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "cli/command.h"
@@ -16,6 +18,14 @@ void tw_print_line(tw_buffer *line, FILE *to) {
     tw_buffer_add_char(line, '\n');
     fwrite(line->data, 1, line->length, to);
     tw_buffer_free(line);
+}
+
+bool tw_check_printing(tw_error *error) {
+    if (!ferror(stdout)) {
+        return true;
+    }
+    clearerr(stdout);
+    return tw_fail(error, "cannot write to standard output: %s", strerror(errno));
 }
 
 void tw_print_warning(const char *format, ...) {
@@ -37,21 +47,16 @@ static void begin_json(tw_buffer *line, const char *type, const tw_driver *drive
     tw_json_write_float(line, tw_step_seconds(tw_driver_settings(driver)->step, tick));
 }
 
-static void add_text(tw_buffer *line, const char *key, const char *text) {
-    tw_buffer_printf(line, ",\"%s\":", key);
-    tw_json_write_text(line, text);
-}
-
 static void print_json(const tw_driver *driver, const tw_output *output) {
     tw_buffer line = {0};
     begin_json(&line, output->kind == TW_OUTPUT_LOG ? "log" : "fault", driver);
-    add_text(&line, "script", output->script);
+    tw_json_write_text_member(&line, "script", output->script);
     tw_buffer_add_text(&line, ",\"text\":");
     tw_json_write_string(&line, output->text, output->text_length);
     if (output->kind == TW_OUTPUT_FAULT) {
-        add_text(&line, "file", output->file);
+        tw_json_write_text_member(&line, "file", output->file);
         tw_buffer_printf(&line, ",\"line\":%d", output->line);
-        add_text(&line, "traceback", output->traceback);
+        tw_json_write_text_member(&line, "traceback", output->traceback);
     }
     tw_buffer_add_char(&line, '}');
     tw_print_line(&line, stdout);
@@ -61,13 +66,24 @@ static void print_fault(const tw_driver *driver, const tw_output *fault) {
     tw_buffer line = {0};
     tw_buffer_printf(&line, "fault at tick %" PRId64 ": ", tw_room_tick(tw_driver_room(driver)));
     if (strncmp(fault->text, fault->file, strlen(fault->file)) != 0) {
-        tw_buffer_printf(&line, "%s:%d: ", fault->file, fault->line);
+        tw_text_escape(&line, fault->file, strlen(fault->file));
+        tw_buffer_printf(&line, ":%d: ", fault->line);
     }
     tw_text_escape(&line, fault->text, fault->text_length);
-    if (*fault->traceback) {
-        tw_buffer_printf(&line, "\n%s", fault->traceback);
-    }
+    tw_buffer_add_text(&line, *fault->traceback ? "\n" : "");
+    tw_text_escape_lines(&line, fault->traceback, strlen(fault->traceback));
     tw_print_line(&line, stderr);
+}
+
+// A game may print what a player typed. A file or a pipe gets that as it is; a terminal must not.
+static void print_log(const tw_output *log, FILE *to) {
+    tw_buffer line = {0};
+    tw_text_escape_lines(&line, log->text, log->text_length);
+    if (line.length != log->text_length && !isatty(fileno(to))) {
+        line.length = 0;
+        tw_buffer_add(&line, log->text, log->text_length);
+    }
+    tw_print_line(&line, to);
 }
 
 static void print_outputs(const tw_driver *driver, bool as_json, FILE *log) {
@@ -83,8 +99,7 @@ static void print_outputs(const tw_driver *driver, bool as_json, FILE *log) {
         } else if (output->kind == TW_OUTPUT_FAULT) {
             print_fault(driver, output);
         } else if (output->kind == TW_OUTPUT_LOG) {
-            fwrite(output->text, 1, output->text_length, log);
-            fputc('\n', log);
+            print_log(output, log);
         }
     }
 }
@@ -101,9 +116,9 @@ static void print_json_end(const tw_driver *driver, tw_end_reason reason) {
     tw_room *room = tw_driver_room(driver);
     tw_buffer line = {0};
     begin_json(&line, "end", driver);
-    add_text(&line, "reason", tw_end_reason_name(reason));
+    tw_json_write_text_member(&line, "reason", tw_end_reason_name(reason));
     tw_buffer_printf(&line, ",\"faults\":%" PRId64, tw_room_faults(room));
-    add_text(&line, "hash", tw_driver_end_hash(driver));
+    tw_json_write_text_member(&line, "hash", tw_driver_end_hash(driver));
     tw_buffer_add_text(&line, ",\"state\":");
     tw_room_write_state(room, &line);
     tw_buffer_printf(&line, ",\"result\":%s}", tw_room_result(room));
@@ -121,7 +136,8 @@ static void print_summary(const tw_driver *driver, tw_end_reason reason) {
         tw_buffer_printf(&line, ", %" PRId64 " fault%s", faults, faults == 1 ? "" : "s");
     }
     if (strcmp(tw_room_result(room), "null") != 0) {
-        tw_buffer_printf(&line, ", result %s", tw_room_result(room));
+        tw_buffer_add_text(&line, ", result ");
+        tw_text_escape(&line, tw_room_result(room), strlen(tw_room_result(room)));
     }
     tw_print_line(&line, stderr);
 }

@@ -18,6 +18,9 @@ int tw_print_end(const tw_driver *driver, tw_end_reason reason, bool as_json);
 // Ends the line, writes it and frees it.
 void tw_print_line(tw_buffer *line, FILE *to);
 
+// False if what was just printed could not be written. The failure is then the caller's to report.
+bool tw_check_printing(tw_error *error);
+
 // A message on standard error, kept to one line.
 __attribute__((format(printf, 1, 2))) void tw_print_warning(const char *format, ...);
 

@@ -119,7 +119,11 @@ static int play(tw_replay *replay, const struct options *options) {
     while ((status = tw_replay_next(replay, last_tick, &error)) == TW_REPLAY_RAN) {
         bool holds = !options->invariants || tw_driver_check_invariants(driver, &error);
         tw_print_outputs(driver, options->json);
+        if (!tw_check_printing(&error)) {
+            return tw_report_error(&error, TW_EXIT_USAGE);
+        }
         if (!holds) {
+            tw_error_escape(&error);
             tw_error_prefix(&error, "tick %" PRId64 ": ", tw_room_tick(tw_driver_room(driver)));
             return tw_report_error(&error, TW_EXIT_FAILED);
         }

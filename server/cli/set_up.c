@@ -1,12 +1,14 @@
 #include "cli/set_up.h"
 
+#include "base/json_reader.h"
 #include "cli/progress.h"
 
 static bool read_options(tw_driver_config *config, const char *options, tw_error *error) {
-    json_error_t problem;
-    config->options = json_loads(options, JSON_DECODE_ANY | JSON_ALLOW_NUL, &problem);
+    tw_json_problem problem;
+    config->options = tw_json_read(options, strlen(options), TW_JSON_DATA, &problem);
     if (!config->options) {
-        return tw_fail(error, "--options must be a JSON object: %s", problem.text);
+        return tw_fail(error, "--options must be a JSON object: %s, at byte %d", problem.reason,
+                       problem.byte);
     }
     return json_is_object(config->options) || tw_fail(error, "--options must be a JSON object");
 }

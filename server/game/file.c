@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 
 enum { LARGEST_FILE = 16 << 20, CHUNK = 16 << 10 };
 
@@ -41,6 +42,14 @@ bool tw_read_file(const char *path, tw_buffer *out, tw_error *error) {
         close(file);
     }
     return !problem || tw_fail(error, "%s: %s", path, problem);
+}
+
+bool tw_read_text_file(const char *path, tw_buffer *out, tw_error *error) {
+    tw_buffer bytes = {0};
+    bool read = tw_read_file(path, &bytes, error);
+    tw_text_decode(out, tw_buffer_text(&bytes), bytes.length);
+    tw_buffer_free(&bytes);
+    return read;
 }
 
 bool tw_write_file(const char *path, const char *bytes, size_t length, tw_error *error) {

@@ -7,6 +7,9 @@
 // Appends a regular file of at most 16 MB. The error starts with the path.
 bool tw_read_file(const char *path, tw_buffer *out, tw_error *error);
 
+// The same for a text file: see tw_text_decode.
+bool tw_read_text_file(const char *path, tw_buffer *out, tw_error *error);
+
 // Makes or replaces a file.
 bool tw_write_file(const char *path, const char *bytes, size_t length, tw_error *error);
 

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "game/file.h"
 #include "game/image.h"
+#include "game/settings_file.h"
 
 // A game outlives its rooms, and their scripts choose what to look for.
 enum { MOST_CACHED_FILES = 10000 };
@@ -125,39 +126,14 @@ static bool read_scripts(tw_game *game, tw_error *error) {
     return true;
 }
 
-static json_t *parse_settings(const char *path, tw_error *error) {
-    tw_buffer bytes = {0};
-    tw_buffer text = {0};
-    json_t *given = NULL;
-    if (tw_read_file(path, &bytes, error)) {
-        tw_text_decode(&text, tw_buffer_text(&bytes), bytes.length);
-        json_error_t problem;
-        given = json_loadb(tw_buffer_text(&text), text.length,
-                           JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &problem);
-        if (!given) {
-            tw_error_set(error, "%s:%d:%d: %s", path, problem.line, problem.column, problem.text);
-        }
-    }
-    tw_buffer_free(&bytes);
-    tw_buffer_free(&text);
-    return given;
-}
-
-// `source` is what errors name. Takes over `given`.
-static bool apply_settings(tw_game *game, json_t *given, const char *source, const char *name,
-                           const char *script, const char *tick, tw_error *error) {
+// A folder's or a file's name may be any bytes.
+static bool load_settings(tw_game *game, const char *path, const char *name, const char *script,
+                          const char *tick, tw_error *error) {
     tw_buffer valid_name = {0};
     tw_utf8_repair(&valid_name, name, strlen(name));
-    if (tick) {
-        json_object_set_new(given, "tick", json_string(tick));
-    }
-    bool read = tw_settings_read(given, *name ? tw_buffer_text(&valid_name) : "game", script,
+    bool read = tw_settings_load(path, *name ? tw_buffer_text(&valid_name) : "game", script, tick,
                                  &game->settings, error);
-    if (!read) {
-        tw_error_prefix(error, "%s: ", source);
-    }
     tw_buffer_free(&valid_name);
-    json_decref(given);
     return read;
 }
 
@@ -172,9 +148,8 @@ static bool open_folder(tw_game *game, const char *tick, tw_error *error) {
                        game->folder);
     }
     char *path = tw_format("%s/game.json", game->folder);
-    json_t *given = has_settings ? parse_settings(path, error) : json_object();
-    bool opened = given && apply_settings(game, given, path, strrchr(game->folder, '/') + 1, script,
-                                          tick, error);
+    bool opened = load_settings(game, has_settings ? path : NULL, strrchr(game->folder, '/') + 1,
+                                script, tick, error);
     free(path);
     return opened;
 }
@@ -193,7 +168,7 @@ static bool open_file(tw_game *game, const char *path, const char *tick, tw_erro
         opened = tw_fail(error, "%s: a script's name must be UTF-8", path);
     } else {
         char *name = tw_format("%.*s", (int)(strlen(file) - strlen(".lua")), file);
-        opened = apply_settings(game, json_object(), path, name, file, tick, error);
+        opened = load_settings(game, NULL, name, file, tick, error);
         free(name);
     }
     free(file);

@@ -27,6 +27,12 @@ static bool fail_unknown(json_t *known, const char *kind, const char *name, tw_e
     return tw_fail_unknown(error, kind, &nearest);
 }
 
+// A message starts with the keys that lead to its place: settings_file.c finds the line by them.
+static bool fail_inside(const char *key, tw_error *error) {
+    tw_error_prefix(error, "\"%s\": ", key);
+    return false;
+}
+
 // Lays `given` over the defaults in `merged`. Groups of settings are merged key by key.
 static bool merge(json_t *merged, json_t *given, tw_error *error) {
     if (!json_is_object(given)) {
@@ -44,8 +50,7 @@ static bool merge(json_t *merged, json_t *given, tw_error *error) {
                 json_object_set_new(merged, key, json_deep_copy(value));
             }
         } else if (!merge(standing, value, error)) {
-            tw_error_prefix(error, "\"%s\": ", key);
-            return false;
+            return fail_inside(key, error);
         }
     }
     return true;
@@ -81,8 +86,7 @@ static bool read_step(const json_t *json, const char *key, tw_step *step, tw_err
         return tw_fail(error, "\"%s\" must be a string such as \"60hz\" or \"16ms\"", key);
     }
     if (!tw_step_parse(text, step, error)) {
-        tw_error_prefix(error, "\"%s\": ", key);
-        return false;
+        return fail_inside(key, error);
     }
     return true;
 }
@@ -108,10 +112,11 @@ static bool check_script(json_t *value, const char *key, tw_error *error) {
     if (!path) {
         return tw_fail(error, "\"%s\" must hold paths, as strings", key);
     }
-    if (strncmp(path, "./", 2) == 0) {
-        json_string_set(value, path + 2);
-        return check_script(value, key, error);
+    while (strncmp(path, "./", 2) == 0) {
+        path += 2;
     }
+    json_string_set(value, path);
+    path = json_string_value(value);
     if (!tw_is_game_path(path)) {
         return tw_fail(error, "\"%s\": \"%s\" is not a path inside the game's folder", key, path);
     }
@@ -206,8 +211,9 @@ static bool read_window(tw_settings *settings, tw_error *error) {
         json_object_del(window, "y_up");
     }
     double size;
-    return read_number(window, "width", 1, 1e6, &size, error) &&
-           read_number(window, "height", 1, 1e6, &size, error);
+    return (read_number(window, "width", 1, 1e6, &size, error) &&
+            read_number(window, "height", 1, 1e6, &size, error)) ||
+           fail_inside("window", error);
 }
 
 static bool read_limits(tw_settings *settings, tw_error *error) {
@@ -216,7 +222,7 @@ static bool read_limits(tw_settings *settings, tw_error *error) {
     double megabytes;
     if (!read_whole(limits, "instructions", 1000, 1e15, &instructions, error) ||
         !read_number(limits, "memory_mb", 1, 65536, &megabytes, error)) {
-        return false;
+        return fail_inside("limits", error);
     }
     settings->instruction_limit = (int64_t)instructions;
     settings->memory_limit = (size_t)(megabytes * 1024 * 1024);

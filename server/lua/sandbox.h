@@ -121,3 +121,13 @@ const char *tw_push_tostring(lua_State *L, int index, size_t *length);
 // lua_topointer gives.
 unsigned tw_table_mark(const void *table);
 void tw_table_set_mark(const void *table, unsigned mark);
+
+// Replaces a table by a face: a table of the same mark that reads like it in every way, and raises
+// when it is written to. For use between tasks.
+void tw_push_face(lua_State *L);
+
+// Pops a table, which the face at `index` shows from now on.
+void tw_face_show(lua_State *L, int index);
+
+// The table that a face shows, or any other table itself.
+const void *tw_table_behind(const void *table);

@@ -115,8 +115,10 @@ bool tw_inputs_read(tw_inputs *inputs, const char *path, tw_step step, tw_error 
     for (size_t line = 1; read && at < end; line++) {
         size_t length = line_length(at, end);
         read = tw_line_is_blank(at, length) ||
-               add_line(inputs, tw_line_parse(at, length, error), line, folder, step, error);
+               add_line(inputs, tw_line_parse(at, length, TW_JSON_DATA, error), line, folder, step,
+                        error);
         if (!read) {
+            tw_error_escape(error);
             tw_error_prefix(error, "%s:%zu: ", path, line);
         }
         at += length;

@@ -6,6 +6,7 @@
 #include <zlib.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 
 // A header holds a game's sources, so a line can be long.
 enum { CHUNK = 32 << 10, LONGEST_LINE = 256 << 20 };
@@ -80,17 +81,19 @@ bool tw_line_reader_next(tw_line_reader *reader, const char **line, size_t *leng
 }
 
 bool tw_line_is_blank(const char *line, size_t length) {
-    while (length > 0 && line[length - 1] && strchr(" \t\r\n", line[length - 1])) {
+    size_t mark = tw_utf8_mark_length(line, length);
+    while (length > mark && line[length - 1] && strchr(" \t\r\n", line[length - 1])) {
         length--;
     }
-    return length == 0;
+    return length == mark;
 }
 
-json_t *tw_line_parse(const char *line, size_t length, tw_error *error) {
-    json_error_t problem;
-    json_t *parsed = json_loadb(line, length, JSON_ALLOW_NUL, &problem);
+json_t *tw_line_parse(const char *line, size_t length, tw_json_kind kind, tw_error *error) {
+    size_t mark = tw_utf8_mark_length(line, length);
+    tw_json_problem problem;
+    json_t *parsed = tw_json_read(line + mark, length - mark, kind, &problem);
     if (!parsed) {
-        tw_error_set(error, "not a line of JSON: %s", problem.text);
+        tw_error_set(error, "not a line of JSON: %s, at byte %d", problem.reason, problem.byte);
     }
     return parsed;
 }

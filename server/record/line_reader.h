@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/json_reader.h"
 
 typedef struct tw_line_reader tw_line_reader;
 
@@ -22,8 +23,8 @@ bool tw_line_reader_next(tw_line_reader *reader, const char **line, size_t *leng
 
 bool tw_line_is_blank(const char *line, size_t length);
 
-// Parses a line of JSON, as every record is parsed.
-json_t *tw_line_parse(const char *line, size_t length, tw_error *error);
+// Parses a line of JSON. Any line may have a byte-order mark, as those of joined files do.
+json_t *tw_line_parse(const char *line, size_t length, tw_json_kind kind, tw_error *error);
 
 // The "tick" of a parsed line: a whole number from `first` to `last`.
 bool tw_line_tick(const json_t *line, int64_t first, int64_t last, int64_t *tick, tw_error *error);

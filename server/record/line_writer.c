@@ -10,6 +10,7 @@
 struct tw_line_writer {
     gzFile file;
     char *path;
+    bool is_flushed;
 };
 
 static bool fail_to_write(const char *path, tw_error *error) {
@@ -23,15 +24,21 @@ tw_line_writer *tw_line_writer_open(const char *path, tw_error *error) {
         return NULL;
     }
     tw_line_writer *writer = tw_alloc(sizeof *writer);
-    *writer = (tw_line_writer){file, tw_copy_text(path)};
+    *writer = (tw_line_writer){.file = file, .path = tw_copy_text(path)};
     return writer;
 }
 
 bool tw_line_writer_store(tw_line_writer *writer, tw_buffer *lines, tw_error *error) {
     size_t length = lines->length;
     lines->length = 0;
+    writer->is_flushed &= length == 0;
     return length == 0 || gzfwrite(lines->data, 1, length, writer->file) == length ||
            fail_to_write(writer->path, error);
+}
+
+bool tw_line_writer_flush(tw_line_writer *writer, tw_error *error) {
+    writer->is_flushed = writer->is_flushed || gzflush(writer->file, Z_SYNC_FLUSH) == Z_OK;
+    return writer->is_flushed || fail_to_write(writer->path, error);
 }
 
 bool tw_line_writer_close(tw_line_writer *writer, tw_error *error) {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "record/line_reader.h"
 #include "record/version.h"
 #include "room/room.h"
@@ -39,8 +40,10 @@ static bool read_line(tw_recording *recording, tw_error *error) {
     if (length == 0) {
         return true;
     }
-    size_t mark = line->number == 1 && length > 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    line->json = tw_line_parse(text + mark, length - mark, error);
+    if (line->number == 1 && tw_text_is_utf16(text, length)) {
+        return tw_fail(error, "it has been saved as UTF-16, and a recording is UTF-8");
+    }
+    line->json = tw_line_parse(text, length, TW_JSON_OWN, error);
     bool lacks_newline = text[length - 1] != '\n';
     if (line->json) {
         line->end_offset = offset;
@@ -88,6 +91,7 @@ tw_recording *tw_recording_open(const char *path, const tw_buffer *text, tw_erro
     tw_recording *recording = tw_alloc(sizeof *recording);
     *recording = (tw_recording){.path = tw_copy_text(path), .reader = reader};
     if (!read_line(recording, error) || !check_header(recording->line.json, error)) {
+        tw_error_escape(error);
         tw_error_prefix(error, "%s:%zu: ", path, recording->line.number);
         tw_recording_close(recording);
         return NULL;
@@ -168,6 +172,7 @@ bool tw_recording_read(tw_recording *recording, int64_t last_tick, tw_tick_lines
     tw_records_clear(&group->records);
     group->tick = TW_NEVER;
     if (!read_group(recording, last_tick, group, error)) {
+        tw_error_escape(error);
         tw_error_prefix(error, "%s:%zu: ", recording->path, recording->line.number);
         return false;
     }

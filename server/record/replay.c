@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/json_reader.h"
 #include "record/internal.h"
 #include "record/recording.h"
 #include "room/view.h"
@@ -28,6 +29,7 @@ static tw_game *open_game(const tw_replay *replay, tw_error *error) {
     }
     tw_game *game = tw_game_from_settings(settings, error);
     if (!game) {
+        tw_error_escape(error);
         tw_error_prefix(error, "%s:1: settings: ", replay->path);
     }
     return game;
@@ -107,12 +109,15 @@ static tw_end_reason recorded_reason(const tw_tick_lines *group) {
 
 static bool matches(const tw_replay *replay, size_t index, const char *what, const char *recorded,
                     const char *replayed, tw_error *error) {
-    return replay->config.ignores_hashes || strcmp(recorded, replayed) == 0 ||
-           tw_fail(error,
-                   "%s:%zu: mismatch at tick %" PRId64
-                   ": the recorded %s is %s, the replay's is %s",
-                   replay->path, replay->group.lines[index], tw_room_tick(replay->driver->room),
-                   what, recorded, replayed);
+    if (replay->config.ignores_hashes || strcmp(recorded, replayed) == 0) {
+        return true;
+    }
+    tw_error_set(error,
+                 "%s:%zu: mismatch at tick %" PRId64 ": the recorded %s is %s, the replay's is %s",
+                 replay->path, replay->group.lines[index], tw_room_tick(replay->driver->room), what,
+                 recorded, replayed);
+    tw_error_escape(error);
+    return false;
 }
 
 static bool checks_match(const tw_replay *replay, tw_error *error) {
@@ -135,7 +140,7 @@ static bool end_matches(const tw_replay *replay, tw_error *error) {
     const tw_record *end = &replay->group.records.items[index];
     const tw_room *room = replay->driver->room;
     // As values, so that an editor's spacing makes no difference.
-    json_t *result = json_loads(tw_room_result(room), JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
+    json_t *result = tw_json_read_own(tw_room_result(room));
     const json_t *recorded = json_object_get(end->fields, "result");
     tw_buffer text = {0};
     tw_json_write_value(&text, recorded);

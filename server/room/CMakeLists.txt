@@ -3,7 +3,7 @@ tw_part(room
     basic_errors.c
     basic_host.c
     basic_script.c
-    bots.c
+    bot_view.c bots.c
     colliders.c
     collisions.c
     controls.c

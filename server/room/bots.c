@@ -3,10 +3,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/json_reader.h"
 #include "lua/api/tasks.h"
+#include "room/bot_view.h"
 #include "room/outputs.h"
 #include "room/runner.h"
-#include "room/scopes.h"
 
 // In instructions. A bot's script is compiled for each seat, outside any budget.
 enum { ATTACH_COST = 100000, COPIED_VALUE_COST = 20, SEND_COST = 200 };
@@ -36,7 +37,7 @@ tw_player *tw_bot_seat(tw_room *room, lua_State *L, const char *name) {
 
 static void push_copy(lua_State *L, const tw_snapshot *snapshot) {
     tw_charge(L, (int64_t)snapshot->count * COPIED_VALUE_COST);
-    tw_snapshot_push(snapshot, L, tw_table_set_mark);
+    tw_push_copy(L, snapshot);
 }
 
 void tw_bot_push_options(tw_room *room, lua_State *L, int index) {
@@ -116,12 +117,12 @@ static int api_send(lua_State *L) {
         return luaL_error(L, "a bot may send %d inputs a tick, each of up to %d bytes",
                           MOST_INPUTS_A_TICK, LARGEST_INPUT);
     }
-    json_t *data = json_loadb(scratch->text.data, scratch->text.length,
-                              JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
-    tw_error error;
+    tw_json_problem problem;
+    json_t *data = tw_json_read(scratch->text.data, scratch->text.length, TW_JSON_DATA, &problem);
     if (!data) {
-        return luaL_error(L, "input refused: a key holds a NUL");
+        return luaL_error(L, "input refused: %s", problem.reason);
     }
+    tw_error error;
     if (room->config.check_input &&
         !room->config.check_input(room->config.context, name, data, &error)) {
         json_decref(data);
@@ -131,10 +132,6 @@ static int api_send(lua_State *L) {
         &room->bot_inputs, TW_RECORD_INPUT,
         json_pack("{s:s,s:s,s:o}", "player", bot->player->id, "name", name, "data", data));
     return 0;
-}
-
-static int refuse_assignment(lua_State *L) {
-    return luaL_error(L, "view cannot be changed");
 }
 
 void tw_bot_open(tw_script *bot) {
@@ -151,48 +148,7 @@ void tw_bot_open(tw_script *bot) {
     lua_newtable(L);
     lua_setfield(L, -2, "options");
     lua_setfield(L, -2, "me");
-    lua_newtable(L);
-    lua_pushvalue(L, -1);
-    bot->view = luaL_ref(L, LUA_REGISTRYINDEX);
-    tw_domain_pin(bot->domain, L, "view", refuse_assignment);
-}
-
-// Pops a table, and stores a copy of it, as a client would get it, in the table at `into`.
-static void store_copy(tw_room *room, int into, const char *key) {
-    lua_State *L = room->L;
-    if (!tw_capture(&room->scratch.snapshot, L, -1, room->config.precision)) {
-        tw_room_overflow(room);
-    }
-    lua_pop(L, 1);
-    lua_pushstring(L, key);
-    tw_snapshot_push(&room->scratch.snapshot, L, tw_table_set_mark);
-    lua_rawset(L, into);
-}
-
-void tw_bot_refresh_view(tw_script *bot) {
-    tw_room *room = bot->room;
-    lua_State *L = room->L;
-    if (bot->viewed_turn == room->game_turns) {
-        return;
-    }
-    bot->viewed_turn = room->game_turns;
-    tw_push_ref(L, bot->view);
-    int view = lua_gettop(L);
-    tw_push_ref(L, room->state);
-    store_copy(room, view, "state");
-    tw_push_ref(L, room->privates);
-    lua_getfield(L, -1, bot->player->id);
-    store_copy(room, view, "private");
-    tw_push_ref(L, room->scopes);
-    lua_pushliteral(L, "scopes");
-    lua_newtable(L);
-    size_t count = tw_scopes_find_watched(room, bot->player);
-    for (size_t i = 0; i < count; i++) {
-        lua_getfield(L, -3, room->watched[i]);
-        store_copy(room, lua_gettop(L) - 1, room->watched[i]);
-    }
-    lua_rawset(L, view);
-    lua_settop(L, view - 1);
+    tw_bot_view_open(bot);
 }
 
 // Its values are the name, the data and the rank.

@@ -21,7 +21,4 @@ void tw_bot_detach(tw_player *player);
 // Adds `me`, `view` and `send` to the globals on top of the main stack.
 void tw_bot_open(tw_script *bot);
 
-// Brings `view` up to date, if the game has run since.
-void tw_bot_refresh_view(tw_script *bot);
-
 void tw_bot_post_message(tw_script *bot, lua_State *L, const char *name, const tw_snapshot *data);

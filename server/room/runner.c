@@ -3,7 +3,7 @@
 #include <lauxlib.h>
 
 #include "room/basic_script.h"
-#include "room/bots.h"
+#include "room/bot_view.h"
 #include "room/outputs.h"
 
 enum { OVERRUNS_TO_DISABLE = 3 };
@@ -53,7 +53,7 @@ static tw_outcome run_task(void *context, lua_State *thread) {
         return tw_domain_probe(script->domain, thread);
     }
     if (script->player) {
-        tw_bot_refresh_view(script);
+        tw_bot_view_refresh(script);
     } else {
         script->room->game_turns++;
     }

@@ -27,7 +27,7 @@ typedef struct tw_script {
     int64_t last_overrun;
 
     tw_player *player; // the seat that a bot plays; NULL for the game's own scripts
-    int view;          // a bot's reference to its `view`
+    int view;          // a reference to what a bot's `view` shows
     uint64_t viewed_turn;
     int sent; // inputs, in the tick sent_on
     int64_t sent_on;

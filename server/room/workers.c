@@ -62,7 +62,7 @@ void tw_worker_post(tw_room *room, lua_State *L, int64_t rank, int index) {
     const tw_snapshot *data = &room->scratch.snapshot;
     tw_encode(&room->scratch, L, index, -1);
     tw_charge(L, POST_COST + (int64_t)data->count * COPIED_VALUE_COST);
-    tw_snapshot_push(data, L, tw_table_set_mark);
+    tw_push_copy(L, data);
     lua_pushinteger(L, rank);
     tw_scheduler_post(room->scheduler, L, deliver, room, 2);
 }

@@ -177,7 +177,7 @@ static void close_object(walk *w, tw_node *table, tw_node *found, size_t count) 
         spell_integer_key(w->snapshot, &found[i]);
     }
     tw_order_members(w->snapshot, found, count, members);
-    while (leave_out_same_keys(w, members, count)) {
+    while (count > 1 && leave_out_same_keys(w, members, count)) {
         memcpy(found, members, count * sizeof *found);
         tw_order_members(w->snapshot, found, count, members);
     }
@@ -288,7 +288,8 @@ static bool capture_table(walk *w, tw_node *node, const tw_lua_table *table, int
     }
     w->path[depth] = table;
     size_t first = w->pending_count;
-    return capture_members(w, table, depth + 1) &&
+    const tw_lua_table *holder = w->options->behind ? w->options->behind(table) : table;
+    return capture_members(w, holder, depth + 1) &&
            close_table(w, node, first, w->options->kind_of(table));
 }
 

@@ -70,6 +70,11 @@ void tw_json_write_text(tw_buffer *out, const char *text) {
     }
 }
 
+void tw_json_write_text_member(tw_buffer *out, const char *key, const char *text) {
+    tw_buffer_printf(out, ",\"%s\":", key);
+    tw_json_write_text(out, text);
+}
+
 void tw_json_write_integer(tw_buffer *out, int64_t value) {
     char digits[20];
     size_t start = sizeof digits;

@@ -12,6 +12,9 @@ void tw_json_write_string(tw_buffer *out, const char *bytes, size_t length);
 // A C string, or null for NULL.
 void tw_json_write_text(tw_buffer *out, const char *text);
 
+// `,"key":` and then the text, inside an object that has a member already. The key needs no escape.
+void tw_json_write_text_member(tw_buffer *out, const char *key, const char *text);
+
 void tw_json_write_integer(tw_buffer *out, int64_t value);
 
 // A finite float, in the fewest digits that read back the same, and never looking like an integer.

@@ -77,7 +77,7 @@ void tw_snapshot_write(const tw_snapshot *snapshot, tw_buffer *out) {
 typedef struct {
     const tw_snapshot *snapshot;
     lua_State *L;
-    void (*set_kind)(const void *table, unsigned kind);
+    tw_finish_table *finish;
 } pusher;
 
 static void push_node(const pusher *to, const tw_node *node);
@@ -87,9 +87,9 @@ static void push_table(const pusher *to, const tw_node *table) {
     bool is_array = table->kind == TW_NODE_ARRAY;
     int count = (int)table->members.length;
     const tw_node *members = tw_members(to->snapshot, table);
-    luaL_checkstack(L, 4, NULL);
+    luaL_checkstack(L, 8, NULL);
     lua_createtable(L, is_array ? count : 0, is_array ? 0 : count);
-    to->set_kind(lua_topointer(L, -1), is_array ? TW_TABLE_ARRAY : TW_TABLE_MAP);
+
     for (int i = 0; i < count; i++) {
         if (is_array) {
             lua_pushinteger(L, i + 1);
@@ -103,6 +103,7 @@ static void push_table(const pusher *to, const tw_node *table) {
         push_node(to, &members[i]);
         lua_rawset(L, -3);
     }
+    to->finish(L, is_array ? TW_TABLE_ARRAY : TW_TABLE_MAP);
 }
 
 static void push_node(const pusher *to, const tw_node *node) {
@@ -128,9 +129,8 @@ static void push_node(const pusher *to, const tw_node *node) {
     }
 }
 
-void tw_snapshot_push(const tw_snapshot *snapshot, lua_State *L,
-                      void (*set_kind)(const void *table, unsigned kind)) {
-    push_node(&(pusher){snapshot, L, set_kind}, tw_root(snapshot));
+void tw_snapshot_push(const tw_snapshot *snapshot, lua_State *L, tw_finish_table *finish) {
+    push_node(&(pusher){snapshot, L, finish}, tw_root(snapshot));
 }
 
 typedef struct {

@@ -31,8 +31,9 @@ typedef struct {
 } tw_snapshot;
 
 typedef struct {
-    unsigned (*kind_of)(const void *table); // a tw_table_kind
-    int precision;                          // decimals that floats keep; negative: all
+    unsigned (*kind_of)(const void *table);   // a tw_table_kind
+    const void *(*behind)(const void *table); // where its members really are; may be NULL
+    int precision;                            // decimals that floats keep; negative: all
     bool is_collection; // the value only holds the roots, and is no level of nesting itself
 } tw_capture_options;
 
@@ -48,9 +49,10 @@ void tw_snapshot_clear(tw_snapshot *snapshot);
 
 void tw_snapshot_write(const tw_snapshot *snapshot, tw_buffer *out);
 
-// Pushes a copy as new Lua tables, which are passed to `set_kind`. May raise.
-void tw_snapshot_push(const tw_snapshot *snapshot, lua_State *L,
-                      void (*set_kind)(const void *table, unsigned kind));
+// Pushes a copy as new Lua tables. Each is on top of the stack, filled, when `finish` is called for
+// it, which may replace it. May raise.
+typedef void tw_finish_table(lua_State *L, tw_table_kind kind);
+void tw_snapshot_push(const tw_snapshot *snapshot, lua_State *L, tw_finish_table *finish);
 
 // Calls `report` for each value that JSON could not hold, in key order, until it returns false.
 // A path starts with `root`; `what` is such as "a function".

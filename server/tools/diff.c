@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/json_reader.h"
 #include "room/view.h"
 #include "state/json_writer.h"
 
@@ -52,7 +53,7 @@ static json_t *describe(side *of) {
     tw_room_write_all(of->room, &text);
     text.length--;
     tw_buffer_printf(&text, ",%s}", tw_buffer_text(&of->events));
-    json_t *described = json_loadb(text.data, text.length, JSON_ALLOW_NUL, NULL);
+    json_t *described = tw_json_read_own(tw_buffer_text(&text));
     tw_buffer_free(&text);
     return described;
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/json_reader.h"
 #include "record/line_writer.h"
 
 typedef struct {
@@ -74,7 +75,7 @@ static bool play(void *context, int64_t seed, void *result, tw_error *error) {
 
 static void score(tw_standings *standings, game *own, int64_t seed) {
     const tw_room *room = tw_driver_room(own->trial.driver);
-    json_t *result = json_loads(tw_room_result(room), JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
+    json_t *result = tw_json_read_own(tw_room_result(room));
     const char *winner = json_string_value(json_object_get(result, "winner"));
     const json_t *position = winner ? json_object_get(own->positions, winner) : NULL;
     if (position) {

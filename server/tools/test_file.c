@@ -162,10 +162,7 @@ static void protect(tw_test_file *file, lua_CFunction body) {
 }
 
 static bool locate(tw_test_file *file, tw_error *error) {
-    tw_buffer bytes = {0};
-    bool read = tw_read_file(file->path, &bytes, error);
-    tw_text_decode(&file->text, tw_buffer_text(&bytes), bytes.length);
-    tw_buffer_free(&bytes);
+    bool read = tw_read_text_file(file->path, &file->text, error);
     file->folder = realpath(file->path, NULL);
     if (!read || !file->folder) {
         return read && tw_fail(error, "%s: %s", file->path, strerror(errno));

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/json_reader.h"
 #include "lua/api/tasks.h"
 #include "lua/sandbox.h"
 #include "record/inputs.h"
@@ -26,9 +27,9 @@ static tw_room *room_of(const tw_test_room *room) {
 }
 
 // The scratch owns what it gives.
-static json_t *parse(tw_scratch *scratch, const char *text, size_t length) {
+static json_t *parse(tw_scratch *scratch, const char *text, tw_json_kind kind) {
     json_decref(scratch->parsed);
-    scratch->parsed = json_loadb(text, length, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
+    scratch->parsed = tw_json_read(text, strlen(text), kind, NULL);
     return scratch->parsed;
 }
 
@@ -36,7 +37,7 @@ static json_t *check_json(lua_State *L, int index) {
     tw_test_rooms *rooms = tw_api_context(L);
     tw_encode(&rooms->scratch, L, index, -1);
     if (rooms->scratch.snapshot.left_out > 0 ||
-        !parse(&rooms->scratch, rooms->scratch.text.data, rooms->scratch.text.length)) {
+        !parse(&rooms->scratch, tw_buffer_text(&rooms->scratch.text), TW_JSON_DATA)) {
         luaL_error(L, "only what JSON can hold may be given to a room");
     }
     return rooms->scratch.parsed;
@@ -60,6 +61,7 @@ static void add_outputs(lua_State *L, const tw_test_room *room) {
         [TW_OUTPUT_SEATED] = "seated",   [TW_OUTPUT_BOT_SEATED] = "seated",
         [TW_OUTPUT_REFUSED] = "refused", [TW_OUTPUT_KICKED] = "kicked",
         [TW_OUTPUT_PACE] = "pace"};
+    tw_test_rooms *rooms = tw_api_context(L);
     size_t count;
     const tw_output *outputs = tw_room_outputs(room_of(room), &count);
     for (size_t i = 0; i < count; i++) {
@@ -67,7 +69,12 @@ static void add_outputs(lua_State *L, const tw_test_room *room) {
         set_text(L, "kind", kinds[outputs[i].kind]);
         set_text(L, "player", outputs[i].player);
         set_text(L, "name", outputs[i].name);
-        set_text(L, "text", outputs[i].text);
+        if (outputs[i].kind == TW_OUTPUT_MESSAGE) {
+            tw_push_json(L, parse(&rooms->scratch, outputs[i].text, TW_JSON_OWN));
+            lua_setfield(L, -2, "data");
+        }
+        lua_pushlstring(L, outputs[i].text, outputs[i].text_length);
+        lua_setfield(L, -2, "text");
         set_integer(L, "tick", tw_trial_tick(&room->trial));
         set_integer(L, "record", (lua_Integer)outputs[i].record + 1);
         lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
@@ -159,7 +166,7 @@ static int read_status(lua_State *L) {
     set_text(L, "reason", reason == TW_END_NONE ? NULL : tw_end_reason_name(reason));
     lua_pushnumber(L, tw_step_seconds(tw_driver_settings(room->trial.driver)->step, tick));
     lua_setfield(L, -2, "time");
-    tw_push_json(L, parse(&rooms->scratch, result, strlen(result)));
+    tw_push_json(L, parse(&rooms->scratch, result, TW_JSON_OWN));
     lua_setfield(L, -2, "result");
     return 1;
 }
@@ -175,7 +182,7 @@ static int read_scope(lua_State *L) {
     if (!tw_room_copy_scope(room_of(check_room(L)), luaL_optstring(L, 2, NULL), copy)) {
         return fail_too_large(L);
     }
-    tw_snapshot_push(copy, L, tw_table_set_mark);
+    tw_push_copy(L, copy);
     return 1;
 }
 
@@ -190,7 +197,7 @@ static int read_view(lua_State *L) {
     tw_buffer *text = &rooms->scratch.text;
     text->length = 0;
     tw_room_write_view(room_of(room), luaL_optstring(L, 2, NULL), text);
-    tw_push_json(L, parse(&rooms->scratch, text->data, text->length));
+    tw_push_json(L, parse(&rooms->scratch, tw_buffer_text(text), TW_JSON_OWN));
     return 1;
 }
 

@@ -63,7 +63,8 @@ def test_a_bot_cannot_change_the_room_through_anything_it_holds(play):
         on_input("give", function(_, data) state.given = data end)
         after(1, function() print(("x"):upper(), json.encode(room.player("bot1").private)) end)"""
     bot = """
-        view.state.box.n, view.private.box.n, me.options.box.n, me.id = 2, 2, 2, "other"
+        me.options.box.n, me.id = 2, "other"
+        pcall(function() view.state.box.n, view.private.box.n = 2, 2 end)
         string.upper, getmetatable("").__index = nil, nil
         print((pcall(function() view = {} end)))
         on("message", function(name, box) print(name, box.n); box.n = 2 end)
@@ -75,6 +76,35 @@ def test_a_bot_cannot_change_the_room_through_anything_it_holds(play):
     outcome = play(game, bot)
     assert texts(outcome) == ["false", "gift\t1", 'X\t{"box":{"n":1}}']
     assert outcome.end["state"] == {"box": {"n": 1}, "given": {"n": 3}}
+
+
+TABLES = "state.list, state.box, state.none = { 3, 1, 2 }, { n = 1, [7] = 2 }, array {} room.add_bot('b')"
+
+
+def test_every_way_of_writing_to_the_view_is_an_error(play):
+    writes = ["view.state = {}", "view.own = 1", "view.private.n = 1", "view.scopes.s = {}", "box.n = 2",
+              "box.n = nil", "rawset(box, 'n', 2)", "setmetatable(box, {})", "table.insert(list, 4)",
+              "table.remove(list)", "table.sort(list)", "table.move({ 9 }, 1, 1, 1, list)",
+              "select(2, next(view.state)).n = 2", "rawget(view.state, 'box').n = 2"]
+    bot = "local box, list = view.state.box, view.state.list\n" + "\n".join(
+        f"print(select(2, pcall(function() {write} end)))" for write in writes)
+    *refusals, seen = texts(play(TABLES, bot + "print(json.encode(view.state))"))
+    assert len(refusals) == len(writes) and all("read-only" in text for text in refusals)
+    assert json.loads(seen) == {"list": [3, 1, 2], "box": {"n": 1, "7": 2}, "none": []}
+
+
+def test_the_view_reads_like_the_tables_that_it_shows(play):
+    reader = """
+        local s = state or view.state
+        for key, value in pairs(s.box) do print(key, value) end
+        for index, value in ipairs(s.list) do print(index, value) end
+        print(#s.list, rawlen(s.list), rawget(s.box, 7), next(s.none), next(s.box, 7), getmetatable(s), type(s))
+        print(table.concat(s.list), s.box == s.box, json.encode { s.none, s.box }, table.unpack(s.list))
+        sleep(2)
+        print(s.later)"""
+    logs = play(TABLES + "after(1, function() state.later = 1 end)" + reader, reader).of_type("log")
+    game, bot = ([line["text"] for line in logs if line["script"] == name] for name in ("main.lua", "bot.lua"))
+    assert bot == game and (len(game), game[-1]) == (8, "1")
 
 
 def test_a_looping_bot_does_not_stall_the_match(play):

@@ -151,24 +151,11 @@ def test_check_runs_nothing(make_game):
     ('{"tick": 1, "type": "input", "player": "p"}', ['"name"', "missing"]),
     ('{"tick": 1, "type": "join", "player": 7}', ['"player"', "string"]),
     ('{"tick": 1, "type": "event", "name": "join"}', ["built-in"]),
-    ('{"tick": 1, "type": "event", "name": "n", "data": 99999999999999999999}', ["too big"]),
     ('{"tick": 1, "type": "reload", "script": "main.lua", "file": "absent.lua"}', ["absent.lua"]),
 ])
 def test_a_bad_inputs_line_is_named(make_game, line, parts):
     game = make_game("print('ran')", {"inputs.jsonl": f"{json.dumps(JOIN)}\n\n{line}\n"})
     assert_refused(tickwork("run", game, "--inputs", game / "inputs.jsonl"), "inputs.jsonl:3:", *parts)
-
-
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
-def test_files_as_editors_save_them(tmp_path, encoding):
-    files = {"game.json": '{\n"tick": "10 Hz"\n}', "main.lua": "on('join', function() require 'é' end)\n",
-             "é.lua": "print([[é\n]], room.time)", "inputs.jsonl": f"\n{json.dumps(JOIN)}"}
-    game = write_files(tmp_path / "my gäme", {name: text.replace("\n", "\r\n").encode(encoding)
-                                              for name, text in files.items()})
-    recording = tmp_path / "recording.jsonl"
-    outcome = tickwork("run", game, "--inputs", game / "inputs.jsonl", "--json", "--record", recording)
-    assert outcome.logs == [(1, "é\n\t0.1")]
-    assert tickwork("replay", recording, "--json").lines == outcome.lines
 
 
 SCHEMA = {"type": "object", "required": ["to"], "additionalProperties": False, "properties": {

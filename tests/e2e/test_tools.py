@@ -112,8 +112,7 @@ def test_an_invariant_moves_neither_object_numbers_nor_an_overrun(make_game, loo
         invariant("reads", function() return {look} end)
         on("tick", function()
           state.names, state.n = tostring {{}} .. tostring(state) .. #("x"):rep(2000), state.n or 0
-          for _ = 1, room.tick do state.name = "x" end
-          while true do state.n = state.n + 1 end
+          while true do state.n = state.n + #("x"):rep(640) end
         end)""", limits={"instructions": 10050})
     recording = game / "recording.jsonl"
     outcome = tickwork("run", game, "--json", "--record", recording)

@@ -1,6 +1,7 @@
 #include "lua/api/values.h"
 
 #include "base/error.h"
+#include "base/json_reader.h"
 #include "lua/api/tasks.h"
 #include "lua/sandbox.h"
 
@@ -65,13 +66,32 @@ void tw_push_json(lua_State *L, const json_t *value) {
     }
 }
 
+static void mark_table(lua_State *L, tw_table_kind kind) {
+    tw_table_set_mark(lua_topointer(L, -1), kind);
+}
+
+static void mark_and_protect_table(lua_State *L, tw_table_kind kind) {
+    mark_table(L, kind);
+    tw_push_face(L);
+}
+
+void tw_push_copy(lua_State *L, const tw_snapshot *snapshot) {
+    tw_snapshot_push(snapshot, L, mark_table);
+}
+
+void tw_push_read_only_copy(lua_State *L, const tw_snapshot *snapshot) {
+    tw_snapshot_push(snapshot, L, mark_and_protect_table);
+}
+
 bool tw_capture(tw_snapshot *snapshot, lua_State *L, int index, int precision) {
     tw_capture_options options = {.kind_of = tw_table_mark, .precision = precision};
     return tw_snapshot_capture(snapshot, L, index, &options);
 }
 
 void tw_encode(tw_scratch *scratch, lua_State *L, int index, int precision) {
-    if (!tw_capture(&scratch->snapshot, L, index, precision)) {
+    tw_capture_options options = {
+        .kind_of = tw_table_mark, .behind = tw_table_behind, .precision = precision};
+    if (!tw_snapshot_capture(&scratch->snapshot, L, index, &options)) {
         tw_charge(L, (int64_t)TW_MOST_VALUES * VALUE_COST / 2);
         luaL_error(L, "too large for JSON: it expands past %d values or %d MB of text",
                    TW_MOST_VALUES, TW_MOST_TEXT_BYTES >> 20);
@@ -99,35 +119,16 @@ static int json_encode(lua_State *L) {
     return 1;
 }
 
-// Ours, not jansson's: a script can read the message, so it must not change with a library.
-static const char *describe_parse_error(const json_error_t *error) {
-    switch (json_error_code(error)) {
-    case json_error_premature_end_of_input:
-        return "the text ends too early";
-    case json_error_invalid_utf8:
-        return "invalid UTF-8";
-    case json_error_numeric_overflow:
-        return "a number does not fit in 64 bits";
-    case json_error_null_byte_in_key:
-        return "a key holds a NUL";
-    case json_error_stack_overflow:
-        return "nested too deep";
-    default:
-        return "invalid JSON";
-    }
-}
-
 static int json_decode(lua_State *L) {
     tw_scratch *scratch = tw_api_context(L);
     size_t length;
     const char *text = luaL_checklstring(L, 1, &length);
     tw_charge(L, VALUE_COST + (int64_t)length * DECODED_BYTE_COST);
-    json_error_t error;
+    tw_json_problem problem;
     json_decref(scratch->parsed);
-    scratch->parsed = json_loadb(text, length, JSON_DECODE_ANY | JSON_ALLOW_NUL, &error);
+    scratch->parsed = tw_json_read(text, length, TW_JSON_DATA, &problem);
     if (!scratch->parsed) {
-        return luaL_error(L, "json.decode: %s near byte %d", describe_parse_error(&error),
-                          error.position);
+        return luaL_error(L, "json.decode: %s near byte %d", problem.reason, problem.byte);
     }
     tw_push_json(L, scratch->parsed);
     return 1;

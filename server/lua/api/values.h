@@ -24,7 +24,12 @@ void tw_push_array(lua_State *L, int size);
 // null, and NULL, become nil.
 void tw_push_json(lua_State *L, const json_t *value);
 
-// tw_snapshot_capture with the kinds that `array` and `map` set. Never raises.
+// A snapshot as new tables; the second is for use between tasks.
+void tw_push_copy(lua_State *L, const tw_snapshot *snapshot);
+void tw_push_read_only_copy(lua_State *L, const tw_snapshot *snapshot);
+
+// tw_snapshot_capture of the game's own tables, with the kinds that `array` and `map` set. Never
+// raises.
 bool tw_capture(tw_snapshot *snapshot, lua_State *L, int index, int precision);
 
 // Captures the value at `index` into the scratch and leaves its JSON in the scratch's text, on the

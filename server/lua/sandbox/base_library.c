@@ -4,10 +4,15 @@
 #include "lua/sandbox/globals.h"
 #include "lua/sandbox/identity.h"
 #include "lua/sandbox/libraries.h"
+#include "lua/sandbox/read_only.h"
 
 enum { CATCH_COST = 20, CONVERT_COST = 10 };
 
-// Scripts share the metatables of handles, so those stay hidden.
+static bool is_face(lua_State *L) {
+    return lua_istable(L, 1) && tw_is_face(lua_topointer(L, 1));
+}
+
+// Scripts share the metatables of handles and of faces, so those stay hidden.
 static int get_metatable(lua_State *L) {
     luaL_checkany(L, 1);
     if (luaL_getmetafield(L, 1, "__metatable") != LUA_TNIL) {
@@ -15,13 +20,14 @@ static int get_metatable(lua_State *L) {
     }
     if (lua_istable(L, 1) && tw_has_pins(L, 1)) {
         tw_push_script_metatable(L);
-    } else if (lua_isuserdata(L, 1) || !lua_getmetatable(L, 1)) {
+    } else if (lua_isuserdata(L, 1) || is_face(L) || !lua_getmetatable(L, 1)) {
         lua_pushnil(L);
     }
     return 1;
 }
 
 static int set_metatable(lua_State *L) {
+    tw_check_writable(L);
     if (!lua_istable(L, 1) || !tw_has_pins(L, 1)) {
         return tw_call_replaced(L);
     }
@@ -34,7 +40,15 @@ static int set_metatable(lua_State *L) {
     return 1;
 }
 
+static int raw_read(lua_State *L) {
+    if (is_face(L)) {
+        tw_look_behind(L, 1);
+    }
+    return tw_call_replaced(L);
+}
+
 static int raw_set(lua_State *L) {
+    tw_check_writable(L);
     if (lua_gettop(L) >= 3 && lua_istable(L, 1) && tw_has_pins(L, 1)) {
         lua_settop(L, 3);
         if (tw_assign_if_pinned(L)) {
@@ -105,13 +119,9 @@ void tw_push_base_library(lua_State *L) {
         "rawset",   "select", "setmetatable", "tonumber", "type",  "warn",     "xpcall", NULL,
     };
     static const luaL_Reg replaced[] = {
-        {"pcall", protected_call},
-        {"rawset", raw_set},
-        {"select", select_arguments},
-        {"setmetatable", set_metatable},
-        {"tonumber", to_number},
-        {"xpcall", protected_call},
-        {NULL, NULL},
+        {"pcall", protected_call}, {"rawget", raw_read},         {"rawlen", raw_read},
+        {"rawset", raw_set},       {"select", select_arguments}, {"setmetatable", set_metatable},
+        {"tonumber", to_number},   {"xpcall", protected_call},   {NULL, NULL},
     };
     static const luaL_Reg own[] = {
         {"collectgarbage", collect_garbage},

@@ -17,6 +17,7 @@ enum {
     TW_TABLE_GLOBALS = 1 << 4, // its metatable is the sandbox's: see globals.c
     TW_TABLE_ONE_SCAN = 1 << 5,
     TW_TABLE_SCANS = 3 << 5, // how many traversals it has had without an order
+    TW_TABLE_FACE = 1 << 7,  // see read_only.h
 
     // Threads leave TW_TABLE_HAS_ORDER's bit alone: a block's type is not known when it is freed.
     TW_THREAD_TASK = 1 << 0,

@@ -3,6 +3,7 @@
 #include "lua/sandbox/budget.h"
 #include "lua/sandbox/identity.h"
 #include "lua/sandbox/libraries.h"
+#include "lua/sandbox/read_only.h"
 
 enum { TABLE = 1, KEY, ANCHORS };
 enum { START_COST = 24, LEAST_SPARE_SLOTS = 8, MOST_SCANNED_KEYS = 8 };
@@ -177,6 +178,10 @@ int tw_next(lua_State *L) {
     }
     tw_spend(L, key ? TW_NEXT_STEP_COST : START_COST);
     const void *table = lua_topointer(L, TABLE);
+    if (tw_is_face(table)) {
+        tw_look_behind(L, TABLE);
+        table = lua_topointer(L, TABLE);
+    }
     tw_order *order = tw_order_of(table);
     if (!order) {
         int results = step_by_scanning(L, tw_header_of(table), key);

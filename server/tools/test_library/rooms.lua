@@ -53,7 +53,7 @@ function deal.notice(_, output) library.log(("tick %d: warning: %s"):format(outp
 function deal.message(room, output)
   for _, player in ipairs(inside[room].players) do
     if inside[player].hears and (not output.player or output.player == player.id) then
-      table.insert(player.messages, { tick = output.tick, name = output.name, data = json.decode(output.text) })
+      table.insert(player.messages, { tick = output.tick, name = output.name, data = output.data })
     end
   end
 end

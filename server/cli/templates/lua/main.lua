@@ -60,7 +60,10 @@ on("collision_enter", function(body, other)
 end)
 
 on("frame", function()
-  for _, player in ipairs(room.players()) do draw_text(player.name .. ": " .. state.scores[player.id]) end
+  for _, player in ipairs(room.players()) do
+    -- A bot that the game adds has its seat a moment before its `join` runs.
+    draw_text(player.name .. ": " .. (state.scores[player.id] or 0))
+  end
 end)
 
 -- `tickwork test` and `tickwork explore` check this after every tick.
