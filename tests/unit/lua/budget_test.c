@@ -120,6 +120,24 @@ START_TEST(the_point_of_an_overrun_ignores_caches_and_the_collector) {
 }
 END_TEST
 
+START_TEST(a_finalizer_that_has_no_room_to_run_costs_nothing) {
+    const char *source =
+        "local function nest(n, f) if n == 0 then return f() end "
+        "return select(2, pcall(nest, n - 1, f)) end\n"
+        "local function litter() for _ = 1, 1000 do local _ = {} end return true end\n"
+        "pcall(error)\n" // catching an error takes the task's own calls off the C stack
+        "local depth = 190 while nest(depth + 1, litter) == true do depth = depth + 1 end\n"
+        "for _ = 1, 40 do for _ = 1, 3 do local _ = ('x'):rep(2000) end nest(depth, litter) end\n"
+        "count = 0 while true do count = count + 1 end";
+    rig *r = rig_new(RIG_MEMORY, 20 * SMALL_BUDGET);
+    lua_Integer collected = count_until_overrun(r, source);
+    lua_gc(r->L, LUA_GCSTOP);
+    ck_assert_int_eq(count_until_overrun(r, source), collected);
+    ck_assert_int_gt(collected, 0);
+    rig_free(r);
+}
+END_TEST
+
 START_TEST(a_budget_belongs_to_one_domain_and_one_tick) {
     rig *r = rig_new(RIG_MEMORY, SMALL_BUDGET);
     const char *work = "for _ = 1, 150000 do end";
@@ -213,6 +231,7 @@ void add_budget_tests(SRunner *runner) {
     tcase_add_loop_test(tests, a_runaway_ends_and_nothing_runs_after_it, 0, TW_COUNT(runaways));
     tcase_add_loop_test(tests, library_calls_pay_for_their_work, 0, TW_COUNT(heavy_calls));
     tcase_add_test(tests, the_point_of_an_overrun_ignores_caches_and_the_collector);
+    tcase_add_test(tests, a_finalizer_that_has_no_room_to_run_costs_nothing);
     tcase_add_test(tests, a_budget_belongs_to_one_domain_and_one_tick);
     tcase_add_test(tests, a_coroutine_that_the_budget_killed_is_dead);
     tcase_add_loop_test(tests, the_interrupt_ends_what_the_budget_does_not, 0, TW_COUNT(stalls));

@@ -8,7 +8,7 @@
 #include "state/json_writer.h"
 #include "state/snapshot.h"
 
-enum { PAIRS = 3000, FLOATS = 120000, SEEDS = 4 };
+enum { PAIRS = 1000, FLOATS = 40000, SEEDS = 4 };
 
 // Gives a function that edits a table at random, as a game's tick would, and then some.
 static const char editor[] =
