@@ -84,6 +84,10 @@ static const char *explain_syntax(const char *text, size_t length) {
     if (ends_in(text, length, "\u00a0")) {
         return "a no-break space stands outside quotes";
     }
+    if (ends_in(text, length, "NaN") || ends_in(text, length, "Infinity") ||
+        (ends_in(text, length, "-") && text[length] == 'I')) {
+        return "JSON has no NaN and no Infinity";
+    }
     if (ends_in(text, before, "\\")) {
         return "a backslash in text must be written twice";
     }

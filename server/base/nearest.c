@@ -40,8 +40,9 @@ void tw_nearest_offer(tw_nearest *nearest, const char *name) {
     int distance = edit_distance(nearest->wanted, wanted_length, name, length);
     int shorter = smaller(length, wanted_length);
     int longer = length + wanted_length - shorter;
-    bool one_holds_the_other = shorter >= 3 && distance == longer - shorter;
-    bool is_near = distance <= (longer + 2) / 3 || one_holds_the_other;
+    bool one_holds_the_other =
+        shorter >= 3 && 3 * shorter >= longer && distance == longer - shorter;
+    bool is_near = (distance <= (longer + 2) / 3 && distance < longer) || one_holds_the_other;
     if (is_near && (!nearest->best || distance < nearest->distance)) {
         nearest->best = name;
         nearest->distance = distance;

@@ -132,5 +132,10 @@ void tw_text_escape_lines(tw_buffer *out, const char *bytes, size_t length) {
 
 bool tw_text_ends_with(const char *text, const char *suffix) {
     size_t length = strlen(text);
-    return length >= strlen(suffix) && strcmp(text + length - strlen(suffix), suffix) == 0;
+    size_t left = strlen(suffix);
+    while (left > 0 && length > 0 && tw_ascii_lower(text[length - 1]) == suffix[left - 1]) {
+        length--;
+        left--;
+    }
+    return left == 0;
 }

@@ -34,6 +34,7 @@ void tw_text_escape(tw_buffer *out, const char *bytes, size_t length);
 // The same for text whose line ends are meant.
 void tw_text_escape_lines(tw_buffer *out, const char *bytes, size_t length);
 
+// For the endings of file names, so case is ignored. `suffix` is in lower case.
 bool tw_text_ends_with(const char *text, const char *suffix);
 
 static inline char tw_ascii_lower(char letter) {

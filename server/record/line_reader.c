@@ -90,6 +90,10 @@ bool tw_line_is_blank(const char *line, size_t length) {
 
 json_t *tw_line_parse(const char *line, size_t length, tw_json_kind kind, tw_error *error) {
     size_t mark = tw_utf8_mark_length(line, length);
+    if (length > mark && line[mark] == '[') {
+        tw_error_set(error, "each line is one JSON object, with no list around them");
+        return NULL;
+    }
     tw_json_problem problem;
     json_t *parsed = tw_json_read(line + mark, length - mark, kind, &problem);
     if (!parsed) {

@@ -146,7 +146,7 @@ def test_check_runs_nothing(make_game):
 
 
 @pytest.mark.parametrize("line, parts", [
-    ("{", ["JSON"]), ("[]", ["object"]), ('{"tick": 1, "type": "joim"}', ['"join"']),
+    ("{", ["JSON"]), ("[", ["one JSON object"]), ("7", ["object"]), ('{"tick": 1, "type": "joim"}', ['"join"']),
     ('{"type": "join", "player": "q"}', ['"tick"']), ('{"tick": 0, "type": "join", "player": "q"}', ["from 1"]),
     ('{"tick": 1, "type": "input", "player": "p"}', ['"name"', "missing"]),
     ('{"tick": 1, "type": "join", "player": 7}', ['"player"', "string"]),

@@ -51,6 +51,7 @@ def test_every_command_reads_them(tmp_path, way):
     ('{\n"scripts": ["src\\main.lua"]}', "backslash"), ('{\n\u00a0"tick": 1}', ":2:1: a no-break space"),
     ('{"name": "a",\n"name": "b"}', ":2:6: a duplicate key"), ("{}\n{}", ":2:1: more text follows"),
     ('{\n"name": "café"}'.encode("cp1252"), "invalid UTF-8"), ('{\n"max_players": 1e999}', "too large"),
+    ('{\n"precision": NaN}', "no NaN"), ('{\n"max_seconds": -Infinity}', "no Infinity"),
     ('{"name": "tick",\n\n"tick": 60}', ':3: "tick" must be'), ('{\r\n"tick": "59,94hz"}', ':2: "tick": '),
     ('{"window": {\n"width": 1},\n"limits": {\n"width": 1}}', ':4: "limits": unknown key "width"'),
     ('{"inputs": {"a": {"type": "string"},\n"b": {"maximum": 1,\n"type": "int"}}}', ':3: "inputs": b: type: '),
@@ -60,6 +61,11 @@ def test_a_mistake_in_game_json_is_told_in_plain_words_with_its_line(make_game, 
     outcome = tickwork("check", make_game("", {"game.json": text}))
     assert outcome.status == 2 and message in outcome.err
     assert "game.json:1:" not in outcome.err and "JSON_" not in outcome.err
+
+
+@pytest.mark.parametrize("name, text", [("GAME.LUA", "print(1)"), ("GAME.BAS", "Console(1)")])
+def test_an_ending_in_capitals(tmp_path, name, text):
+    assert tickwork("run", write_files(tmp_path, {name: text}) / name).out == "1\n"
 
 
 def test_joined_inputs_files_and_a_mark_on_standard_input(make_game):

@@ -97,6 +97,7 @@ START_TEST(the_nearest_name_is_suggested) {
     ck_assert_pstr_eq(nearest_to("tick_rate"), "tick");
     ck_assert_pstr_eq(nearest_to("maxPlayers"), "max_players");
     ck_assert_pstr_eq(nearest_to("gravity"), NULL);
+    ck_assert_pstr_eq(nearest_to("the_quickest_way_back"), NULL);
 }
 END_TEST
 
