@@ -86,6 +86,13 @@ static void parse_assignment_or_call(tw_parser *parser, tw_tail *tail) {
     } else if (at(parser, KEY_AS)) {
         parser->token = start;
         tw_basic_parse_variables(parser, tail);
+    } else if (at(parser, TOKEN_OPERATOR) && parser->token[1].op == OP_EQUAL) {
+        tw_basic_report(parser->compiler, parser->token->place,
+                        "there is no %s=; write x = x %s y, or use INC or DEC", parser->token->text,
+                        parser->token->text);
+        parser->is_lost = true;
+    } else if (at(parser, TOKEN_INVALID)) {
+        parser->is_lost = true;
     } else if (target->kind == EXPR_CALL || target->kind == EXPR_NAME) {
         // A bare name is wrong, but only the checker knows what it was meant to be.
         tw_basic_add_statement(parser, tail, STMT_CALL, start->place)->value = target;

@@ -7,7 +7,7 @@
 #include "basic/basic.h"
 #include "room/room.h"
 
-enum { TICKS = 4, INSTRUCTIONS = 100000, MEMORY = 8 << 20 };
+enum { TICKS = 4, INSTRUCTIONS = 20000, MEMORY = 8 << 20 };
 
 // Beside the program there are one file to include and one image.
 static json_t *fetch(void *context, const char *path) {

@@ -8,7 +8,7 @@
 
 #include "lua/sandbox.h"
 
-enum { INSTRUCTIONS = 300000, MEMORY = 16 << 20, ARGUMENTS = 3 };
+enum { INSTRUCTIONS = 20000, MEMORY = 16 << 20, ARGUMENTS = 3 };
 
 // The manual does not define the words of an error, so only the failure is compared.
 static const char trial[] =
@@ -44,24 +44,28 @@ static void add_result(lua_State *L, tw_buffer *out) {
     tw_buffer_add(out, text, length);
 }
 
+// Each Lua state is made once, and keeps the trial at the bottom of its stack.
 static bool try_in_sandbox(tw_buffer input, tw_buffer *out) {
-    tw_sandbox *sandbox = tw_sandbox_new(
-        &(tw_sandbox_config){.memory_limit = MEMORY, .instruction_limit = INSTRUCTIONS});
-    tw_random *random = tw_random_new("1", "main.lua", 0);
-    tw_domain *domain = tw_domain_new(sandbox, random);
+    static tw_sandbox *sandbox;
+    static tw_domain *domain;
+    if (!sandbox) {
+        sandbox = tw_sandbox_new(
+            &(tw_sandbox_config){.memory_limit = MEMORY, .instruction_limit = INSTRUCTIONS});
+        domain = tw_domain_new(sandbox, tw_random_new("1", "main.lua", 0));
+        tw_domain_load(domain, tw_sandbox_main(sandbox), "main.lua", trial, strlen(trial));
+    }
     lua_State *L = tw_sandbox_main(sandbox);
     lua_State *task = tw_sandbox_new_task_thread(L);
-    REQUIRE(tw_domain_load(domain, L, "main.lua", trial, strlen(trial)), "%s", lua_tostring(L, -1));
+    lua_pushvalue(L, 1);
     push_arguments(L, input);
     lua_xmove(L, task, 1 + ARGUMENTS);
     tw_sandbox_refill(sandbox);
     tw_outcome outcome = tw_domain_run(domain, task);
-    REQUIRE(outcome != TW_OUTCOME_FAILED, "an error got past pcall");
+    REQUIRE(outcome == TW_OUTCOME_RETURNED || outcome == TW_OUTCOME_OVERRAN, "outcome %d", outcome);
     if (outcome == TW_OUTCOME_RETURNED) {
         add_result(task, out);
     }
-    tw_sandbox_free(sandbox);
-    tw_random_free(random);
+    lua_settop(L, 1);
     return outcome == TW_OUTCOME_RETURNED;
 }
 

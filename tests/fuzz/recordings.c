@@ -75,7 +75,8 @@ static void try_as_recording(const char *path, const uint8_t *data, size_t size)
     if (played.length > 0 && data[0] != 0x1F) { // gzip
         REQUIRE(played.length <= size, "%zu bytes were played", played.length);
         play(path, &(tw_replay_config){.text = &played}, &cut);
-        whole.length = cut.length < whole.length ? cut.length : whole.length;
+        // Either may run ticks past its last sound line that the other does not.
+        whole.length = cut.length = cut.length < whole.length ? cut.length : whole.length;
         require_same(&whole, &cut, "the file, and the part of it that was played");
     }
     if (played.length > 0) {

@@ -275,7 +275,12 @@ function R.GetSeconds() return read_clock("time_ms") // 1000 end
 function R.GetMilliseconds() return read_clock("time_ms") end
 function R.GetTick() return room.tick end
 function R.GetFrameTime() return room.dt end
-function R.ScreenFPS() return 1 / room.dt end
+
+-- 1 / (1 / 49) is not 49.
+function R.ScreenFPS()
+  local as_written = round(1000 / room.dt) / 1000
+  return math.abs(as_written * room.dt - 1) < 1e-15 and as_written or 1 / room.dt
+end
 
 function R.SetSyncRate(rate)
   if rate > 0 and math.abs(rate * room.dt - 1) > 0.001 and not R.has_warned_of_rate then

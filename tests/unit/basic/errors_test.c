@@ -10,6 +10,7 @@ static const tw_refusal refusals[] = {
     {"REMSTART\nx = 1", "1:1: REMSTART has no REMEND"},
     {"x = (1 + ", "1:10: expected a value, but found the end of the line"},
     {"x = 1 2", "1:7: expected the end of the statement, but found 2"},
+    {"x += 1", "1:3: there is no +=; write x = x + y, or use INC or DEC"},
     {"loop = 1", "1:1: loop is a keyword, so it cannot name a variable"},
     {"OPTION FAST", "expected EXPLICIT or PORTABLE"},
     {"#define x", "expected #CONSTANT, #INCLUDE"},
