@@ -3,23 +3,13 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "host/invitations.h"
 #include "host/seating.h"
 #include "host/session.h"
 
 bool tw_match_is_backed_up(const tw_match *match) {
     int64_t most = match->host->config.limits.queued_inputs * (match->settings->max_players + 1);
     return (int64_t)match->queue.count >= most + 2 * (int64_t)match->settings->max_players;
-}
-
-static bool is_invited(const tw_match *match, const tw_join *join) {
-    json_t *players = json_object_get(match->plan.header, "players");
-    for (size_t i = 0; join->subject && i < json_array_size(players); i++) {
-        const char *id = json_string_value(json_array_get(players, i));
-        if (id && strcmp(id, join->subject) == 0) {
-            return true;
-        }
-    }
-    return !players || (join->is_admin && join->spectates);
 }
 
 static void occupy(tw_match *match, tw_seat *seat, tw_client *client, const char *known_token) {
@@ -57,9 +47,10 @@ static bool is_sure_refusal(const tw_match *match, tw_error *error) {
     return is_locked || tw_room_player_count(match->room) >= (size_t)match->settings->max_players;
 }
 
-static const char *admit_newcomer(tw_match *match, tw_client *client, tw_error *error) {
+static const char *admit_newcomer(tw_match *match, tw_client *client, const char *id,
+                                  tw_error *error) {
     const tw_join *join = &client->join;
-    if (!is_invited(match, join)) {
+    if (!tw_invitations_allow(match, id) && !(join->is_admin && join->spectates)) {
         tw_error_set(error, "this room is reserved for other players");
         return "unauthorized";
     }
@@ -67,7 +58,7 @@ static const char *admit_newcomer(tw_match *match, tw_client *client, tw_error *
         if (is_sure_refusal(match, error)) {
             return "room_full";
         }
-        occupy(match, tw_seating_ask(match, join), client, NULL);
+        occupy(match, tw_seating_ask(match, id, join), client, NULL);
     } else if (tw_session_count_spectators(match) < match->settings->max_spectators) {
         client->phase = TW_CLIENT_ADMITTED;
         match->has_news = true;
@@ -85,16 +76,17 @@ const char *tw_admit(tw_match *match, tw_client *client, tw_error *error) {
         tw_error_set(error, "too much is waiting for the room's next tick");
         return "rate_limited";
     }
+    const char *id = tw_invitations_identify(match, join);
     tw_seat *seat = join->resume ? tw_seating_find_by_token(match, join->resume) : NULL;
     if (seat) {
         take_back(match, seat, client, join->resume);
-    } else if (!join->spectates && (seat = tw_seating_find(match, join->subject))) {
+    } else if (!join->spectates && (seat = tw_seating_find(match, id))) {
         take_back(match, seat, client, NULL);
     } else if (join->resume) {
         tw_error_set(error, "the 'resume' token has no seat in this room any more");
         return "unauthorized";
     } else {
-        return admit_newcomer(match, client, error);
+        return admit_newcomer(match, client, id, error);
     }
     return NULL;
 }

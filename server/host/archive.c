@@ -38,6 +38,9 @@ static void advance(tw_archive *archive);
 static bool copy_into_gzip(tw_archive *archive, gzFile source, int descriptor) {
     int copy = dup(descriptor); // gzclose closes it, and the sync has to come after that
     gzFile packed = copy >= 0 ? gzdopen(copy, "wb") : NULL;
+    if (!packed && copy >= 0) {
+        close(copy);
+    }
     char bytes[PIECE_BYTES];
     int length = -1;
     while (packed && !archive->is_closed && (length = gzread(source, bytes, sizeof bytes)) > 0 &&

@@ -108,12 +108,16 @@ static bool is_behind(const tw_client *client) {
     return queued > (client->needs_snapshot ? 0 : LAG_BYTES + client->snapshot_bytes);
 }
 
+static bool may_greet(const tw_match *match, const tw_client *client) {
+    return client->awaited_batch <= match->batches_run || match->is_paused;
+}
+
 static void send_view(tw_match *match, tw_client *client) {
     tw_buffer *out = &match->worker->frames;
     bool is_last = tw_match_has_ended(match);
     out->length = 0;
     if (client->phase == TW_CLIENT_ADMITTED) {
-        if (client->awaited_batch > match->batches_run && !match->is_paused && !is_last) {
+        if (!may_greet(match, client) && !is_last) {
             return;
         }
         write_greeting(match, client, out);
@@ -136,13 +140,27 @@ static void send_view(tw_match *match, tw_client *client) {
     tw_websocket_send(client->socket, out);
 }
 
+// Where views are over a second apart, a newcomer does not wait for the next.
+static bool has_impatient_client(const tw_match *match) {
+    if (tw_pace_tick_ns(&match->pace) * (double)match->settings->snapshot_ticks <= 1.001e9) {
+        return false;
+    }
+    TW_LIST_EACH (link, &match->clients) {
+        const tw_client *client = TW_ITEM(link, tw_client, link);
+        if (client->phase == TW_CLIENT_ADMITTED && may_greet(match, client)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool is_time_to_publish(const tw_match *match) {
     if (tw_list_is_empty(&match->clients) || tw_end_is_abort(tw_room_end_reason(match->room))) {
         return false;
     }
     return tw_match_has_ended(match) ||
            (match->has_news && (tw_room_tick(match->room) % match->settings->snapshot_ticks == 0 ||
-                                tw_match_stands_still(match)));
+                                tw_match_stands_still(match) || has_impatient_client(match)));
 }
 
 bool tw_audience_update(tw_match *match) {

@@ -94,15 +94,23 @@ void tw_control_send_answers(tw_match *match) {
     }
 }
 
-void tw_control_fail_all(tw_match *match, int status, const char *text) {
-    tw_link *lists[] = {&match->answers, &match->calls};
-    for (size_t i = 0; i < TW_COUNT(lists); i++) {
-        while (!tw_list_is_empty(lists[i])) {
-            tw_call *call = TW_ITEM(lists[i]->next, tw_call, link);
+static void fail_each(tw_match *match, tw_link *calls, int status, const char *text) {
+    while (!tw_list_is_empty(calls)) {
+        tw_call *call = TW_ITEM(calls->next, tw_call, link);
+        if (call->status == 0) {
             tw_call_fail(call, status, text);
-            send_to_front(match, call);
         }
+        send_to_front(match, call);
     }
+}
+
+void tw_control_fail_performed(tw_match *match, int status, const char *text) {
+    fail_each(match, &match->answers, status, text);
+}
+
+void tw_control_fail_all(tw_match *match, int status, const char *text) {
+    fail_each(match, &match->answers, status, text);
+    fail_each(match, &match->calls, status, text);
 }
 
 void tw_control_refuse_record(tw_match *match, const json_t *record, const char *text) {

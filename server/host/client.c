@@ -38,11 +38,6 @@ void tw_client_close(tw_client *client, int close_code) {
     tw_client_free(client);
 }
 
-int64_t tw_seq_of(const json_t *message) {
-    json_t *seq = json_object_get(message, "seq");
-    return json_is_integer(seq) ? json_integer_value(seq) : TW_NO_SEQ;
-}
-
 static bool check_rate(tw_client *client, size_t length, tw_error *error) {
     double messages = (double)client->host->config.limits.messages_per_second;
     double bytes = (double)client->host->config.limits.bytes_per_second;
@@ -68,7 +63,8 @@ json_t *tw_client_read(tw_client *client, const char *text, size_t length, const
                (*type || tw_fail(&error, "a message needs a 'type'"))) {
         return message;
     }
-    tw_client_send_error(client, code, error.message, tw_seq_of(message));
+    tw_client_send_error(client, code, error.message,
+                         message ? tw_message_seq(message) : tw_message_salvage_seq(text, length));
     json_decref(message);
     return NULL;
 }
@@ -114,7 +110,7 @@ void tw_client_refuse_type(tw_client *client, const json_t *message, const char 
     } else {
         tw_error_set(&error, "there is no message of type '%.100s'", type);
     }
-    tw_client_send_error(client, "bad_message", error.message, tw_seq_of(message));
+    tw_client_send_error(client, "bad_message", error.message, tw_message_seq(message));
 }
 
 void tw_client_report_violation(void *client, const char *reason) {

@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "host/daemon.h"
+#include "host/message.h"
 #include "host/rate.h"
 #include "host/secret.h"
 
@@ -16,6 +17,7 @@ typedef struct {
     const char *subject;
     const char *game;
     const char *resume;
+    const char *token;
     json_t *options;
     char room[TW_CODE_SIZE]; // "" leaves the choice to the server
     bool creates;
@@ -43,6 +45,7 @@ typedef struct tw_client {
     char *room_in_url;
     bool has_admin_header;
     uint64_t join_deadline_ms;
+    uint64_t seat_search_ms; // until when it waits for rooms that are recovering; 0: it does not
     tw_join join;
     const char *refusal_code; // of the protocol, for the last join that failed
     char *refusal_text;
@@ -62,9 +65,6 @@ typedef struct tw_client {
     json_t *pings;        // the ids that wait for a pong
 } tw_client;
 
-// No `seq`, or no `ack`.
-#define TW_NO_SEQ INT64_MIN
-
 tw_client *tw_client_new(tw_host *host, tw_websocket *socket);
 
 // For when the socket has closed by itself.
@@ -78,9 +78,6 @@ void tw_client_forget_join(tw_client *client);
 // A new reference to a message that is within the client's limits, and its `type`. Otherwise NULL,
 // and the client has been told why.
 json_t *tw_client_read(tw_client *client, const char *text, size_t length, const char **type);
-
-// The `seq` of a message, if it has a valid one.
-int64_t tw_seq_of(const json_t *message);
 
 void tw_client_send_error(tw_client *client, const char *code, const char *text, int64_t seq);
 void tw_client_send_pong(tw_client *client, const json_t *id, int64_t tick);

@@ -4,6 +4,7 @@
 
 #include "host/admission.h"
 #include "host/delivery.h"
+#include "host/invitations.h"
 #include "host/message.h"
 #include "host/seating.h"
 #include "room/view.h"
@@ -13,11 +14,17 @@ enum { MOST_STEPS = 10000000 };
 static const double LEAST_SCALE = 1e-6;
 static const double MOST_SCALE = 1e6;
 
-// The seats of a room that plays on from a recording have no tokens yet.
-void tw_control_confirm(tw_match *match, tw_call *call) {
-    if (!match->plan.source[0]) {
-        return;
+// Takes over the reference to `value`, which may be NULL.
+static void add_member(tw_buffer *out, const char *key, json_t *value) {
+    if (value) {
+        tw_buffer_printf(out, ",\"%s\":", key);
+        tw_json_write_value(out, value);
+        json_decref(value);
     }
+}
+
+// The seats of a room that plays on from a recording have no tokens yet.
+static json_t *issue_resume_tokens(tw_match *match) {
     json_t *tokens = json_object();
     TW_LIST_EACH (link, &match->seats) {
         tw_seat *seat = TW_ITEM(link, tw_seat, link);
@@ -27,9 +34,12 @@ void tw_control_confirm(tw_match *match, tw_call *call) {
             free(token);
         }
     }
-    tw_buffer_add_text(&call->answer, ",\"resume\":");
-    tw_json_write_value(&call->answer, tokens);
-    json_decref(tokens);
+    return tokens;
+}
+
+void tw_control_confirm(tw_match *match, tw_call *call) {
+    add_member(&call->answer, "tokens", tw_invitations_issue(match));
+    add_member(&call->answer, "resume", match->plan.source[0] ? issue_resume_tokens(match) : NULL);
 }
 
 static void write_players(const tw_room *room, tw_buffer *out) {
@@ -42,12 +52,8 @@ static void write_players(const tw_room *room, tw_buffer *out) {
                                                player.name, "seat", player.seat, "connected",
                                                player.connected, "is_bot", player.is_bot));
     }
-    tw_buffer_add_text(out, ",\"players\":");
-    tw_json_write_value(out, ids);
-    tw_buffer_add_text(out, ",\"seats\":");
-    tw_json_write_value(out, seats);
-    json_decref(ids);
-    json_decref(seats);
+    add_member(out, "players", ids);
+    add_member(out, "seats", seats);
 }
 
 void tw_control_inspect(tw_match *match, tw_call *call) {

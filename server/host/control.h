@@ -24,6 +24,7 @@ void tw_control_follow_edit(tw_match *match, tw_call *call);
 void tw_control_receive(void *context); // a tw_call
 void tw_control_perform_next(tw_match *match);
 void tw_control_send_answers(tw_match *match);
+void tw_control_fail_performed(tw_match *match, int status, const char *text);
 void tw_control_fail_all(tw_match *match, int status, const char *text);
 
 // Fails the call that queued `record`, if there is one.

@@ -34,6 +34,8 @@ struct tw_host {
     struct tw_watch *watch;
     struct tw_worker **workers;
     size_t worker_count;
+    // The most that sockets may take, and likewise rooms, so that neither shuts the other out.
+    int64_t descriptor_share;
     uv_signal_t signals[2];
     bool is_draining;
     bool is_stopping;

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/json_reader.h"
 #include "base/text.h"
 #include "game/file.h"
 #include "host/disk.h"
@@ -111,7 +112,7 @@ json_t *tw_data_read_header(const tw_data_folder *data, const char *code) {
         tw_buffer_add_char(&line, (char)byte);
     }
     gzclose(file);
-    json_t *header = json_loads(tw_buffer_text(&line), JSON_ALLOW_NUL, NULL);
+    json_t *header = tw_json_read_own(tw_buffer_text(&line));
     tw_buffer_free(&line);
     if (!json_is_object(header)) {
         json_decref(header);

@@ -177,9 +177,8 @@ static void deal(tw_match *match, const tw_output *output) {
         deal_kick(match, output);
         break;
     case TW_OUTPUT_BOT_SEATED:
+    case TW_OUTPUT_PACE: // taken right after the tick, since it has to be recorded
         break;
-    case TW_OUTPUT_PACE:
-        break; // taken right after the tick, since it has to be recorded
     }
 }
 

@@ -100,6 +100,18 @@ tw_listing *tw_directory_match(const tw_directory *directory, const tw_settings 
     return best;
 }
 
+bool tw_directory_may_miss_seat(const tw_directory *directory, const char *id) {
+    bool is_any_recovering = false;
+    TW_LIST_EACH (link, &directory->listings) {
+        const tw_occupancy *room = &TW_ITEM(link, tw_listing, link)->occupancy;
+        if (json_object_get(room->player_ids, id)) {
+            return false;
+        }
+        is_any_recovering = is_any_recovering || room->is_recovering;
+    }
+    return is_any_recovering;
+}
+
 static tw_worker *least_busy_worker(const tw_host *host) {
     tw_worker *best = host->workers[0];
     for (size_t i = 1; i < host->worker_count; i++) {
@@ -133,8 +145,14 @@ static tw_listing *launch(tw_directory *directory, tw_match_plan *plan, const ch
     return listing;
 }
 
+static json_t *describe_access(const char *code, bool is_unlisted, const json_t *players) {
+    return json_pack("{ss sb so*}", "room", code, "unlisted", is_unlisted, "players",
+                     json_deep_copy(players));
+}
+
 // A recording whose header cannot be read goes to a worker all the same, which will say why.
-static tw_listing *launch_from_recording(tw_directory *directory, tw_match_plan *plan) {
+static tw_listing *launch_from_recording(tw_directory *directory, tw_match_plan *plan,
+                                         bool keeps_access) {
     tw_host *host = directory->host;
     json_t *header = tw_data_read_header(host->data, plan->source);
     const char *game =
@@ -142,8 +160,12 @@ static tw_listing *launch_from_recording(tw_directory *directory, tw_match_plan 
     tw_error ignored;
     tw_catalog_entry *entry = game ? tw_catalog_find(host->catalog, game, &ignored) : NULL;
     plan->game = entry ? tw_game_retain(entry->game) : NULL;
-    if (!plan->header) {
-        plan->header = json_deep_copy(json_object_get(header, "host"));
+    if (keeps_access) {
+        json_t *before = json_object_get(header, "host");
+        json_decref(plan->header);
+        plan->header =
+            describe_access(plan->code, json_is_true(json_object_get(before, "unlisted")),
+                            json_object_get(before, "players"));
     }
     tw_listing *listing =
         launch(directory, plan, game ? game : "", json_object_get(header, "options"));
@@ -155,7 +177,7 @@ void tw_directory_recover(tw_directory *directory, const char *code) {
     tw_match_plan plan = {.attempts = tw_data_recovery_attempts(directory->host->data, code)};
     snprintf(plan.code, sizeof plan.code, "%s", code);
     snprintf(plan.source, sizeof plan.source, "%s", code);
-    launch_from_recording(directory, &plan);
+    launch_from_recording(directory, &plan, true);
 }
 
 tw_listing *tw_directory_create(tw_directory *directory, const tw_room_order *order,
@@ -170,16 +192,19 @@ tw_listing *tw_directory_create(tw_directory *directory, const tw_room_order *or
                      host->config.limits.rooms);
         return NULL;
     }
+    if (host->metrics.rooms >= host->descriptor_share) {
+        tw_error_set(error, "the server has as many rooms as its limit on open files allows");
+        return NULL;
+    }
     tw_match_plan plan = {.tick = order->tick};
     do {
         tw_code_new(host->config.node, plan.code);
     } while (tw_index_find(&directory->by_code, plan.code) ||
              tw_data_has_recording(host->data, plan.code));
-    plan.header = json_pack("{ss sb so*}", "room", plan.code, "unlisted", order->is_unlisted,
-                            "players", json_deep_copy(order->players));
+    plan.header = describe_access(plan.code, order->is_unlisted, order->players);
     if (order->recording) {
         snprintf(plan.source, sizeof plan.source, "%s", order->recording);
-        return launch_from_recording(directory, &plan);
+        return launch_from_recording(directory, &plan, order->keeps_access);
     }
     plan.game = tw_game_retain(order->game);
     plan.seed = tw_copy_text(order->seed);

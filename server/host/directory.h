@@ -42,6 +42,7 @@ typedef struct {
     json_t *players;       // the only ids that may join
     const char *recording; // the code of the one to play on from
     int64_t tick;
+    bool keeps_access; // it is unlisted or reserved if the recording's room was
 } tw_room_order;
 
 tw_directory *tw_directory_new(tw_host *host);
@@ -54,6 +55,9 @@ tw_listing *tw_directory_find(const tw_directory *directory, const char *code, t
 // The room where this player has a seat, else the oldest open one with the same options, or NULL.
 tw_listing *tw_directory_match(const tw_directory *directory, const tw_settings *settings,
                                const tw_join *join);
+
+// Whether this player has no seat that is known, but may have one in a room that is not back yet.
+bool tw_directory_may_miss_seat(const tw_directory *directory, const char *id);
 
 // Fails if the server takes no more rooms.
 tw_listing *tw_directory_create(tw_directory *directory, const tw_room_order *order,

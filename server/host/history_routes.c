@@ -113,7 +113,11 @@ void tw_get_recordings(const tw_request *request) {
 }
 
 static ssize_t read_recording(void *file, char *bytes, size_t capacity) {
-    return gzread(file, bytes, (unsigned)capacity);
+    // gzread takes a compressed file that is cut short for one that may still grow.
+    int length = gzread(file, bytes, (unsigned)capacity);
+    int status;
+    gzerror(file, &status);
+    return length == 0 && status != Z_OK ? -1 : length;
 }
 
 static void close_recording(void *file) {

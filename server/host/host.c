@@ -36,6 +36,7 @@ static void derive_limits(tw_host *host) {
     const tw_host_limits *limits = &host->config.limits;
     uint64_t handshake_ms = (uint64_t)(limits->handshake_seconds * 1000);
     uint64_t silence_ms = (uint64_t)(limits->silence_seconds * 1000);
+    host->descriptor_share = raise_descriptor_limit() / 4 * 3;
     host->http = (tw_http_config){.request_ms = handshake_ms,
                                   .stall_ms = silence_ms,
                                   .max_body_bytes = MAX_BODY_BYTES,
@@ -62,8 +63,7 @@ static void on_listener_trouble(void *context, const char *message) {
 }
 
 static bool listen_on_port(tw_host *host, tw_error *error) {
-    // Sockets must never take the descriptors that recordings need.
-    int64_t affordable = raise_descriptor_limit() / 4 * 3;
+    int64_t affordable = host->descriptor_share;
     int64_t wanted = host->config.limits.connections + SPARE_CONNECTIONS;
     tw_listener_config config = {.host = host->config.address,
                                  .port = (int)host->config.port,

@@ -5,7 +5,7 @@
 #include "host/jwt.h"
 #include "host/message.h"
 
-static bool read_keys(tw_join *join, const char **room, const char **token, tw_error *error) {
+static bool read_keys(tw_join *join, const char **room, tw_error *error) {
     const json_t *message = join->message;
     const char *name = NULL;
     const char *mode = "delta";
@@ -16,7 +16,7 @@ static bool read_keys(tw_join *join, const char **room, const char **token, tw_e
     if (!tw_message_text(message, "game", &join->game, error) ||
         !tw_message_text(message, "room", room, error) ||
         !tw_message_text(message, "name", &name, error) ||
-        !tw_message_text(message, "token", token, error) ||
+        !tw_message_text(message, "token", &join->token, error) ||
         !tw_message_text(message, "resume", &join->resume, error) ||
         !tw_message_text(message, "mode", &mode, error) ||
         !tw_message_object(message, "options", &join->options, error) ||
@@ -33,9 +33,10 @@ static bool read_keys(tw_join *join, const char **room, const char **token, tw_e
            tw_fail(error, "'create' makes a new room, so it cannot go with 'room'");
 }
 
-static bool identify(tw_client *client, const char *token, tw_error *error) {
+static bool identify(tw_client *client, tw_error *error) {
     const tw_host_config *config = &client->host->config;
     tw_join *join = &client->join;
+    const char *token = join->token;
     join->is_admin =
         client->has_admin_header || (token && tw_secret_equals(token, config->admin_token));
     if (!config->jwt_secret) {
@@ -69,13 +70,12 @@ static bool obey_room_claim(tw_join *join, tw_error *error) {
 const char *tw_join_read(tw_client *client, json_t *message, tw_error *error) {
     tw_join *join = &client->join;
     const char *room = NULL;
-    const char *token = NULL;
     tw_client_forget_join(client);
     join->message = json_incref(message);
-    if (!read_keys(join, &room, &token, error)) {
+    if (!read_keys(join, &room, error)) {
         return "bad_message";
     }
-    if (!identify(client, token, error)) {
+    if (!identify(client, error)) {
         return "unauthorized";
     }
     if (join->resume) {

@@ -63,10 +63,10 @@ static bool check_signature(const char *token, const char *signature, const char
 static bool check_claims(const json_t *claims, double now, tw_error *error) {
     json_t *expiry = json_object_get(claims, "exp");
     json_t *start = json_object_get(claims, "nbf");
-    if (!json_is_number(expiry)) {
-        return tw_fail(error, "the token needs an 'exp', in seconds since 1970");
+    if (expiry && !json_is_number(expiry)) {
+        return tw_fail(error, "the token's 'exp' must be a number of seconds since 1970");
     }
-    if (now >= json_number_value(expiry)) {
+    if (expiry && now >= json_number_value(expiry)) {
         return tw_fail(error, "the token has expired");
     }
     if (start && (!json_is_number(start) || now < json_number_value(start))) {

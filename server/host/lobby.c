@@ -8,7 +8,10 @@
 #include "host/join.h"
 #include "net/handshake.h"
 
+enum { SEAT_SEARCH_MS = 2000, SEAT_SEARCH_STEP_MS = 100 };
+
 static void on_message(void *context, const char *text, size_t length);
+static void set_out(tw_client *client);
 
 static void on_drained(void *context) {
     (void)context;
@@ -16,6 +19,10 @@ static void on_drained(void *context) {
 
 static void on_deadline(void *context) {
     tw_client *client = context;
+    if (client->seat_search_ms) {
+        set_out(client);
+        return;
+    }
     if (!client->refusal_code) {
         tw_client_send_error(client, "bad_message", "no 'join' came in time", TW_NO_SEQ);
     }
@@ -127,6 +134,24 @@ static void route(void *context) {
     }
 }
 
+// A player who names no room may have a seat in one that is still recovering, so it waits a little.
+static void set_out(tw_client *client) {
+    tw_host *host = client->host;
+    const tw_join *join = &client->join;
+    uint64_t now = uv_now(&host->loop);
+    tw_mailbox_drain(&host->front); // for the latest word on who is where
+    if (join->subject && !join->room[0] && !join->creates && !join->spectates &&
+        now < client->seat_search_ms &&
+        tw_directory_may_miss_seat(host->directory, join->subject)) {
+        tw_websocket_hold(client->socket, true);
+        tw_websocket_set_deadline(client->socket, now + SEAT_SEARCH_STEP_MS);
+        return;
+    }
+    client->seat_search_ms = 0;
+    tw_websocket_set_deadline(client->socket, 0);
+    tw_websocket_detach(client->socket, route);
+}
+
 static void begin_join(tw_client *client, json_t *message) {
     tw_error error;
     const char *code = tw_join_read(client, message, &error);
@@ -135,9 +160,8 @@ static void begin_join(tw_client *client, json_t *message) {
         tell_refusal(client);
         return;
     }
-    tw_mailbox_drain(&client->host->front); // for the latest word on who is where
-    tw_websocket_set_deadline(client->socket, 0);
-    tw_websocket_detach(client->socket, route);
+    client->seat_search_ms = uv_now(&client->host->loop) + SEAT_SEARCH_MS;
+    set_out(client);
 }
 
 static void on_message(void *context, const char *text, size_t length) {

@@ -11,6 +11,7 @@
 #include <xxhash.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "state/json_writer.h"
 
 enum { GROUPS = 512, MAX_FIELD_BYTES = 8 * 1024, MAX_PENDING_BYTES = 4 << 20, PATIENCE_MS = 500 };
@@ -40,17 +41,26 @@ const char *tw_log_level_name(tw_log_level level) {
     return names[level];
 }
 
-// JSON allows DEL and the C1 controls as they are, but a terminal would obey them.
+// JSON allows these as they are, but they drive a terminal, break a line, or turn its text around.
+static bool is_control(uint32_t code) {
+    return (code >= 0x7F && code <= 0x9F) || (code >= 0x2028 && code <= 0x202E) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
 static void add_quoted(tw_buffer *out, const char *bytes, size_t length) {
     tw_buffer json = {0};
     tw_json_write_string(&json, bytes, length);
-    for (const char *at = tw_buffer_text(&json); *at; at++) {
-        bool is_c1_control = at[0] == '\xC2' && (unsigned char)at[1] < 0xA0;
-        at += is_c1_control;
-        if (is_c1_control || *at == '\x7F') {
-            tw_buffer_printf(out, "\\u%04x", (unsigned char)*at);
+    for (size_t at = 0, size; at < json.length; at += size) {
+        const unsigned char *character = (const unsigned char *)json.data + at;
+        size = tw_utf8_length(json.data + at, json.length - at);
+        uint32_t code = size == 1 ? character[0] : character[0] & (0x7Fu >> size);
+        for (size_t i = 1; i < size; i++) {
+            code = code << 6 | (character[i] & 0x3Fu);
+        }
+        if (is_control(code)) {
+            tw_buffer_printf(out, "\\u%04x", code);
         } else {
-            tw_buffer_add_char(out, *at);
+            tw_buffer_add(out, character, size);
         }
     }
     tw_buffer_free(&json);

@@ -122,6 +122,7 @@ tw_match *tw_match_launch(tw_worker *worker, const tw_match_plan *plan) {
     match->next_expiry = TW_NO_TIME;
     match->empty_until = TW_NO_TIME;
     match->roster = json_object();
+    match->invitations = json_object();
     tw_link *lists[] = {&match->turn_link, &match->seats, &match->arrivals,
                         &match->clients,   &match->calls, &match->answers};
     for (size_t i = 0; i < TW_COUNT(lists); i++) {
@@ -217,7 +218,10 @@ static void clear_out(tw_match *match) {
 // The front hears first, so that whoever learns of the end no longer finds the room.
 void tw_match_finish(tw_match *match) {
     report_result(match, match->plan.code);
-    leave_directory(match, 404, "the room has ended");
+    char *text =
+        tw_format("the room has ended (%s)", tw_end_reason_name(tw_room_end_reason(match->room)));
+    leave_directory(match, 404, text);
+    free(text);
     tw_audience_send_end(match);
     tw_control_send_answers(match);
     clear_out(match);
@@ -264,6 +268,7 @@ static void on_timer_closed(uv_handle_t *timer) {
     json_decref(match->plan.header);
     json_decref(match->plan.options);
     json_decref(match->roster);
+    json_decref(match->invitations);
     free(match->plan.seed);
     free(match->failure);
     free(match);

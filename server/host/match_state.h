@@ -58,7 +58,8 @@ struct tw_match {
     tw_link seats;
     tw_index seats_by_id;
     int64_t ids_given;
-    json_t *roster; // everyone who has had a seat, as keys
+    json_t *roster;      // everyone who has had a seat, as keys
+    json_t *invitations; // player ids, by the digests of their tokens
     uint64_t next_expiry;
     uint64_t empty_until;
 

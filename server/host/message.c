@@ -1,74 +1,82 @@
 #include "host/message.h"
 
-#include <ctype.h>
 #include <inttypes.h>
-#include <stdlib.h>
+#include <math.h>
 
-#include "base/buffer.h"
+#include "base/json_reader.h"
 
-enum { ESCAPE_LENGTH = 6, HIGH_SURROGATE = 0xD800, LOW_SURROGATE = 0xDC00 };
-
-// Which half of a surrogate pair the escape at `at` stands for, if any.
-static long surrogate_at(const char *text, size_t length, size_t at) {
-    if (at + ESCAPE_LENGTH > length || text[at] != '\\' || text[at + 1] != 'u') {
-        return 0;
-    }
-    char digits[5] = {0};
-    for (size_t i = 0; i < 4; i++) {
-        digits[i] = text[at + 2 + i];
-        if (!isxdigit((unsigned char)digits[i])) {
-            return 0;
+// Gives the position after the string or other byte at `at`.
+static size_t pass_token(const char *text, size_t length, size_t at, int *depth) {
+    *depth += (text[at] == '[' || text[at] == '{') - (text[at] == ']' || text[at] == '}');
+    if (text[at] == '"') {
+        for (at++; at < length && text[at] != '"'; at++) {
+            at += text[at] == '\\';
         }
     }
-    long half = strtol(digits, NULL, 16) & 0xFC00;
-    return half == HIGH_SURROGATE || half == LOW_SURROGATE ? half : 0;
+    return at + 1;
 }
 
-// Gives the deepest nesting. If there is a lone surrogate, `repaired` gets a copy without any.
-static int survey(const char *text, size_t length, tw_buffer *repaired) {
-    int depth = 0;
-    int deepest = 0;
-    bool is_in_string = false;
-    for (size_t at = 0; at < length; at++) {
-        if (text[at] == '"') {
-            is_in_string = !is_in_string;
-        } else if (!is_in_string) {
-            depth += (text[at] == '[' || text[at] == '{') - (text[at] == ']' || text[at] == '}');
-            deepest = depth > deepest ? depth : deepest;
-        } else if (text[at] == '\\') {
-            long half = surrogate_at(text, length, at);
-            if (half == HIGH_SURROGATE &&
-                surrogate_at(text, length, at + ESCAPE_LENGTH) == LOW_SURROGATE) {
-                at += ESCAPE_LENGTH;
-            } else if (half) {
-                tw_buffer_add(repaired, text, repaired->length == 0 ? length : 0);
-                memcpy(repaired->data + at, "\\uFFFD", ESCAPE_LENGTH);
-            }
-            at++;
-        }
+static size_t pass_any_of(const char *text, size_t length, size_t at, const char *bytes) {
+    while (at < length && text[at] && strchr(bytes, text[at])) {
+        at++;
     }
-    return deepest;
+    return at;
 }
 
 json_t *tw_message_parse(const char *text, size_t length, int max_nesting, tw_error *error) {
-    tw_buffer repaired = {0};
-    json_t *message = NULL;
-    if (survey(text, length, &repaired) > max_nesting) {
-        tw_error_set(error, "it is nested deeper than %d levels", max_nesting);
-    } else {
-        json_error_t cause;
-        const char *source = repaired.length > 0 ? repaired.data : length > 0 ? text : "";
-        message = json_loadb(source, length, JSON_ALLOW_NUL | JSON_DECODE_ANY, &cause);
-        if (!message) {
-            tw_error_set(error, "it cannot be read as JSON: %s", cause.text);
-        } else if (!json_is_object(message)) {
-            tw_error_set(error, "it must be a JSON object");
-            json_decref(message);
-            message = NULL;
-        }
+    int depth = 0;
+    for (size_t at = 0; at < length && depth <= max_nesting;) {
+        at = pass_token(text, length, at, &depth);
     }
-    tw_buffer_free(&repaired);
-    return message;
+    if (depth > max_nesting) {
+        tw_error_set(error, "it is nested deeper than %d levels", max_nesting);
+        return NULL;
+    }
+    tw_json_problem problem;
+    json_t *value = tw_json_read(length > 0 ? text : "", length, TW_JSON_DATA, &problem);
+    if (json_is_object(value)) {
+        return value;
+    }
+    if (value) {
+        tw_error_set(error, "it must be a JSON object");
+    } else {
+        tw_error_set(error, "it cannot be read as JSON: %s, at byte %d", problem.reason,
+                     problem.byte);
+    }
+    json_decref(value);
+    return NULL;
+}
+
+static bool read_whole(const json_t *value, int64_t *number) {
+    double real = json_real_value(value);
+    bool is_whole = json_is_real(value) && fabs(real) <= 0x1p53 && real == trunc(real);
+    *number = is_whole ? (int64_t)real : json_integer_value(value);
+    return is_whole || json_is_integer(value);
+}
+
+int64_t tw_message_seq(const json_t *message) {
+    int64_t seq;
+    return read_whole(json_object_get(message, "seq"), &seq) ? seq : TW_NO_SEQ;
+}
+
+int64_t tw_message_salvage_seq(const char *text, size_t length) {
+    static const char key[] = "\"seq\"";
+    int depth = 0;
+    json_t *value = NULL;
+    for (size_t at = 0; at < length && !value;) {
+        size_t end = pass_token(text, length, at, &depth);
+        size_t colon = pass_any_of(text, length, end, " \t\r\n");
+        if (depth == 1 && colon < length && text[colon] == ':' && end - at == strlen(key) &&
+            memcmp(text + at, key, strlen(key)) == 0) {
+            size_t value_end = pass_any_of(text, length, colon + 1, " \t\r\n0123456789.eE+-");
+            value = tw_json_read(text + colon + 1, value_end - colon - 1, TW_JSON_DATA, NULL);
+        }
+        at = colon;
+    }
+    int64_t seq;
+    bool is_found = read_whole(value, &seq);
+    json_decref(value);
+    return is_found ? seq : TW_NO_SEQ;
 }
 
 json_t *tw_message_get(const json_t *message, const char *key) {
@@ -112,8 +120,8 @@ bool tw_message_integer(const json_t *message, const char *key, int64_t minimum,
     if (!given) {
         return true;
     }
-    int64_t number = json_integer_value(given);
-    if (!json_is_integer(given) || number < minimum || number > maximum) {
+    int64_t number;
+    if (!read_whole(given, &number) || number < minimum || number > maximum) {
         return tw_fail(error, "'%s' must be a whole number from %" PRId64 " to %" PRId64, key,
                        minimum, maximum);
     }

@@ -8,6 +8,7 @@
 #include "host/control.h"
 #include "host/data_folder.h"
 #include "host/fork.h"
+#include "host/invitations.h"
 #include "host/seating.h"
 #include "record/replay.h"
 
@@ -41,6 +42,7 @@ static void on_record(void *context, int64_t tick, const tw_record *record) {
     if (record->type != TW_RECORD_HOST) {
         return;
     }
+    tw_invitations_recall(match, record);
     double scale = json_number_value(json_object_get(record->fields, "time_scale"));
     if (scale > 0) {
         match->pace.scale = scale;
@@ -224,7 +226,7 @@ static void give_up(tw_match *match, const tw_error *error) {
         tw_log_say(match->host->log, TW_LOG_ERROR, "room_failed", match->plan.code,
                    "%s; it is left for the next start", error->message);
     }
-    tw_match_fail(match, 404, "the room could not be recovered");
+    tw_match_fail(match, recovery->blames_recording ? 404 : 503, "the room could not be recovered");
 }
 
 void tw_recovery_run_slice(tw_match *match) {

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/json_reader.h"
 #include "host/disk.h"
 
 static const char HEADER[] = "{\"type\":\"results\",\"format\":1}\n";
@@ -16,7 +17,11 @@ static const char HEADER[] = "{\"type\":\"results\",\"format\":1}\n";
 struct tw_results {
     char *path;
     int descriptor;
+    pthread_mutex_t sync_mutex; // a failure is told to one sync only, so they take turns
+    bool has_sync_failed;
+
     pthread_mutex_t mutex; // for the rest
+    tw_buffer unsynced;    // the file's last bytes
     int64_t *ends;         // where each line ends, the header first
     size_t line_count;
     size_t capacity;
@@ -45,13 +50,26 @@ static bool write_line(tw_results *results, const char *line, tw_error *error) {
         return fail_on_disk(results, error);
     }
     count_line(results, strlen(line));
+    tw_buffer_add_text(&results->unsynced, line);
     return true;
+}
+
+static bool check_header(const tw_results *results, const char *line, tw_error *error) {
+    json_t *header = tw_json_read_own(line);
+    json_int_t format = json_integer_value(json_object_get(header, "format"));
+    json_decref(header);
+    if (format > 1) {
+        return tw_fail(error,
+                       "%s has format %" JSON_INTEGER_FORMAT
+                       ", from a newer Tickwork; this one knows format 1",
+                       results->path, format);
+    }
+    return strcmp(line, HEADER) == 0 || tw_fail(error, "%s is not a results file", results->path);
 }
 
 static bool read_line(tw_results *results, char *line, const json_t *unfinished, tw_error *error) {
     if (results->line_count == 0) {
-        return strcmp(line, HEADER) == 0 ||
-               tw_fail(error, "%s is not a results file of format 1", results->path);
+        return check_header(results, line, error);
     }
     char start[64];
     size_t length = (size_t)snprintf(start, sizeof start, LINE_START, results->line_count);
@@ -91,6 +109,7 @@ tw_results *tw_results_open(const char *path, const json_t *unfinished, tw_error
     results->path = tw_copy_text(path);
     results->already_added = json_object();
     pthread_mutex_init(&results->mutex, NULL);
+    pthread_mutex_init(&results->sync_mutex, NULL);
     results->descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, TW_FILE_MODE);
     if (!(results->descriptor >= 0 || fail_on_disk(results, error)) ||
         !read_file(results, unfinished, error) ||
@@ -109,6 +128,8 @@ void tw_results_close(tw_results *results) {
         close(results->descriptor);
     }
     pthread_mutex_destroy(&results->mutex);
+    pthread_mutex_destroy(&results->sync_mutex);
+    tw_buffer_free(&results->unsynced);
     json_decref(results->already_added);
     free(results->ends);
     free(results->path);
@@ -125,8 +146,24 @@ bool tw_results_add(tw_results *results, const char *code, const char *members, 
     return is_written;
 }
 
-bool tw_results_sync(const tw_results *results) {
-    return fdatasync(results->descriptor) == 0 && tw_disk_sync_name(results->path);
+bool tw_results_sync(tw_results *results) {
+    tw_buffer *unsynced = &results->unsynced;
+    pthread_mutex_lock(&results->sync_mutex);
+    pthread_mutex_lock(&results->mutex);
+    size_t length = unsynced->length;
+    // The system forgets the pages that it failed to sync, so they are written again.
+    bool is_written =
+        !results->has_sync_failed || tw_disk_write(results->descriptor, unsynced->data, length,
+                                                   file_length(results) - (off_t)length);
+    pthread_mutex_unlock(&results->mutex);
+    bool is_synced =
+        is_written && fdatasync(results->descriptor) == 0 && tw_disk_sync_name(results->path);
+    results->has_sync_failed = !is_synced;
+    pthread_mutex_lock(&results->mutex);
+    tw_buffer_consume(unsynced, is_synced ? length : 0);
+    pthread_mutex_unlock(&results->mutex);
+    pthread_mutex_unlock(&results->sync_mutex);
+    return is_synced;
 }
 
 tw_results_page tw_results_after(tw_results *results, int64_t cursor, int64_t limit) {
@@ -142,7 +179,7 @@ tw_results_page tw_results_after(tw_results *results, int64_t cursor, int64_t li
     return page;
 }
 
-bool tw_results_write_page(const tw_results *results, tw_results_page page, tw_buffer *out) {
+bool tw_results_write_page(tw_results *results, tw_results_page page, tw_buffer *out) {
     size_t length = (size_t)(page.end - page.start);
     tw_buffer_add_char(out, '[');
     char *lines = tw_buffer_reserve(out, length);

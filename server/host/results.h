@@ -17,7 +17,7 @@ void tw_results_close(tw_results *results);
 // `members` is the rest of the line: JSON members, each after a comma.
 bool tw_results_add(tw_results *results, const char *code, const char *members, tw_error *error);
 
-bool tw_results_sync(const tw_results *results);
+bool tw_results_sync(tw_results *results);
 
 typedef struct {
     int64_t start; // in the file
@@ -30,4 +30,4 @@ tw_results_page tw_results_after(tw_results *results, int64_t cursor, int64_t li
 
 // Appends the page as a JSON array, once it is on the disk, so that no power cut can give its
 // cursors to other results.
-bool tw_results_write_page(const tw_results *results, tw_results_page page, tw_buffer *out);
+bool tw_results_write_page(tw_results *results, tw_results_page page, tw_buffer *out);

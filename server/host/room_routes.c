@@ -95,8 +95,8 @@ void tw_post_reload(const tw_request *request) {
     }
 }
 
-static bool read_players(const tw_request *request, tw_room_order *order, tw_error *error) {
-    order->players = tw_message_get(request->body, "players");
+static bool read_players(const json_t *body, tw_room_order *order, tw_error *error) {
+    order->players = tw_message_get(body, "players");
     if (!order->players) {
         return true;
     }
@@ -104,11 +104,7 @@ static bool read_players(const tw_request *request, tw_room_order *order, tw_err
     for (size_t i = 0; i < json_array_size(order->players); i++) {
         are_ids = are_ids && tw_is_player_id(json_array_get(order->players, i));
     }
-    if (!are_ids) {
-        return tw_fail(error, "'players' must be a list of player ids");
-    }
-    return request->host->config.jwt_secret ||
-           tw_fail(error, "'players' needs TICKWORK_JWT_SECRET: only a token proves a player's id");
+    return are_ids || tw_fail(error, "'players' must be a list of player ids");
 }
 
 static bool check_keys(json_t *body, tw_error *error) {
@@ -133,26 +129,35 @@ static bool check_keys(json_t *body, tw_error *error) {
     return !tw_message_get(body, "tick") || tw_fail(error, "'tick' needs a 'recording'");
 }
 
-// Gives the HTTP status. A seed that is a number is written into `digits`.
+// One that is a number is written into `digits`.
+static bool read_seed(const json_t *body, tw_room_order *order, char digits[static 24],
+                      tw_error *error) {
+    if (!json_is_number(json_object_get(body, "seed"))) {
+        return tw_message_text(body, "seed", &order->seed, error);
+    }
+    int64_t number = 0;
+    bool is_whole = tw_message_integer(body, "seed", INT64_MIN, INT64_MAX, &number, error);
+    snprintf(digits, 24, "%" PRId64, number);
+    order->seed = digits;
+    return is_whole;
+}
+
+// Gives the HTTP status.
 static int read_order(const tw_request *request, tw_room_order *order, char digits[static 24],
                       tw_error *error) {
     json_t *body = request->body;
     const char *game = NULL;
-    json_t *seed = json_object_get(body, "seed");
-    if (json_is_integer(seed)) {
-        snprintf(digits, 24, "%" PRId64, (int64_t)json_integer_value(seed));
-        order->seed = digits;
-    }
     if (!check_keys(body, error) || !tw_message_text(body, "game", &game, error) ||
-        !(order->seed || tw_message_text(body, "seed", &order->seed, error)) ||
+        !read_seed(body, order, digits, error) ||
         !tw_message_object(body, "options", &order->options, error) ||
         !tw_message_switch(body, "unlisted", &order->is_unlisted, error) ||
         !tw_message_text(body, "recording", &order->recording, error) ||
         !tw_message_integer(body, "tick", 0, TW_NEVER, &order->tick, error) ||
-        !read_players(request, order, error)) {
+        !read_players(body, order, error)) {
         return 400;
     }
     if (order->recording) {
+        order->keeps_access = !order->players && !tw_message_get(body, "unlisted");
         tw_error_set(error, "there is no recording '%.100s'", order->recording);
         return tw_is_code(order->recording) &&
                        tw_data_has_recording(request->host->data, order->recording)

@@ -66,14 +66,17 @@ void tw_seating_free(tw_match *match) {
     tw_index_free(&match->seats_by_id);
 }
 
-tw_seat *tw_seating_ask(tw_match *match, const tw_join *join) {
-    char id[32];
-    do {
-        snprintf(id, sizeof id, "p%" PRId64, join->subject ? 0 : ++match->ids_given);
-    } while (!join->subject && tw_seating_find(match, id));
-    json_t *record = json_pack("{ss sO* sO* sO*}", "player", join->subject ? join->subject : id,
-                               "name", tw_message_get(join->message, "name"), "data",
-                               tw_message_get(join->message, "data"), "claims", join->claims);
+tw_seat *tw_seating_ask(tw_match *match, const char *id, const tw_join *join) {
+    char own_id[32];
+    while (!id) {
+        snprintf(own_id, sizeof own_id, "p%" PRId64, ++match->ids_given);
+        id = tw_seating_find(match, own_id) ? NULL : own_id;
+    }
+    // Copies, since a client that is refused takes its message back to the front's thread.
+    json_t *record = json_pack("{ss so* so* so*}", "player", id, "name",
+                               json_deep_copy(tw_message_get(join->message, "name")), "data",
+                               json_deep_copy(tw_message_get(join->message, "data")), "claims",
+                               json_deep_copy(join->claims));
     tw_seat *seat = add_seat(match, record);
     tw_match_queue(match, TW_RECORD_JOIN, json_incref(record));
     return seat;
@@ -151,6 +154,15 @@ void tw_seating_expire(tw_match *match, uint64_t now) {
     }
 }
 
+void tw_seating_restart_expiries(tw_match *match) {
+    TW_LIST_EACH (link, &match->seats) {
+        tw_seat *seat = TW_ITEM(link, tw_seat, link);
+        if (!seat->client) {
+            start_expiry(match, seat);
+        }
+    }
+}
+
 static void follow_key(tw_seat *seat, const json_t *data) {
     const char *code = json_string_value(json_object_get(data, "code"));
     seat->held_keys = seat->held_keys ? seat->held_keys : json_object();
@@ -167,7 +179,8 @@ void tw_seating_queue_input(tw_match *match, tw_seat *seat, json_t *record, size
     }
     seat->queued_inputs++;
     seat->queued_bytes += (int64_t)bytes;
-    seat->queued_seq = tw_seq_of(record) == TW_NO_SEQ ? seat->queued_seq : tw_seq_of(record);
+    seat->queued_seq =
+        tw_message_seq(record) == TW_NO_SEQ ? seat->queued_seq : tw_message_seq(record);
     tw_match_queue(match, TW_RECORD_INPUT, record);
 }
 
@@ -212,8 +225,8 @@ void tw_seating_recall_record(tw_match *match, const tw_record *record) {
         }
     } else if (record->type == TW_RECORD_LEAVE) {
         tw_seating_remove(match, seat);
-    } else if (record->type == TW_RECORD_INPUT && tw_seq_of(record->fields) != TW_NO_SEQ) {
-        seat->ack = seat->queued_seq = tw_seq_of(record->fields);
+    } else if (record->type == TW_RECORD_INPUT && tw_message_seq(record->fields) != TW_NO_SEQ) {
+        seat->ack = seat->queued_seq = tw_message_seq(record->fields);
     } else if (record->type == TW_RECORD_HOST && digest) {
         snprintf(seat->token_digest, sizeof seat->token_digest, "%s", digest);
     }
@@ -227,8 +240,15 @@ void tw_seating_recall_outputs(tw_match *match) {
         tw_seat *seat = tw_seating_find(match, outputs[i].player);
         if (seat && kind == TW_OUTPUT_SEATED) {
             tw_seating_grant(match, seat);
-        } else if (seat && (kind == TW_OUTPUT_KICKED || kind == TW_OUTPUT_REFUSED) &&
-                   !tw_room_has_player(match->room, seat->id)) {
+        } else if (seat && kind == TW_OUTPUT_KICKED && !tw_room_has_player(match->room, seat->id)) {
+            tw_seating_remove(match, seat);
+        }
+    }
+    // Refusals come last, since a later join of the same id may have been granted. That the room
+    // has a player of this id proves nothing: it may be a bot.
+    for (size_t i = 0; i < count; i++) {
+        tw_seat *seat = tw_seating_find(match, outputs[i].player);
+        if (seat && outputs[i].kind == TW_OUTPUT_REFUSED && !seat->is_granted) {
             tw_seating_remove(match, seat);
         }
     }

@@ -22,8 +22,8 @@ typedef struct tw_seat {
 tw_seat *tw_seating_find(const tw_match *match, const char *id);
 tw_seat *tw_seating_find_by_token(const tw_match *match, const char *token);
 
-// Queues a `join` for a new seat. Without a `subject` it gets an id of the room's own.
-tw_seat *tw_seating_ask(tw_match *match, const tw_join *join);
+// Queues a `join` for a new seat. Without an `id` it gets one of the room's own.
+tw_seat *tw_seating_ask(tw_match *match, const char *id, const tw_join *join);
 
 // The same for a seat of a room that has started over.
 void tw_seating_ask_again(tw_match *match, tw_seat *seat);
@@ -40,6 +40,9 @@ void tw_seating_vacate(tw_match *match, tw_seat *seat);
 void tw_seating_reoccupy(tw_match *match, tw_seat *seat);
 void tw_seating_give_up(tw_match *match, tw_seat *seat);
 void tw_seating_expire(tw_match *match, uint64_t now);
+
+// For a room that nobody could come back to for a while.
+void tw_seating_restart_expiries(tw_match *match);
 
 // For a seat that the room has refused or taken away.
 void tw_seating_remove(tw_match *match, tw_seat *seat);

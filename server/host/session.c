@@ -60,8 +60,11 @@ void tw_session_close_all(tw_match *match, int close_code) {
 }
 
 void tw_session_turn_away(tw_client *client, const char *code, const char *text) {
-    // If a room that was made for this client takes nobody, neither would the next one.
-    bool is_hopeless = client->join.made_room && json_object_size(client->match->roster) == 0;
+    // A room that was made for this client is as good as it gets. And a join in the tick that cut a
+    // room off may be what did it, so it is not passed on to the next.
+    const tw_room *room = client->match->room;
+    bool is_hopeless = client->join.made_room || (client->phase == TW_CLIENT_JOINING && room &&
+                                                  tw_end_is_abort(tw_room_end_reason(room)));
     // The front knows of these causes, and will not choose this room again.
     bool is_known = strcmp(code, "unauthorized") != 0 && strcmp(code, "rate_limited") != 0;
     let_go(client);
@@ -154,7 +157,7 @@ static const char *check_input(const tw_client *client, const json_t *message, s
     const char *name = NULL;
     if (!tw_message_text(message, "name", &name, error) ||
         !(name || tw_fail(error, "an input needs a 'name'")) ||
-        !(tw_seq_of(message) != TW_NO_SEQ || !tw_message_get(message, "seq") ||
+        !(tw_message_seq(message) != TW_NO_SEQ || !tw_message_get(message, "seq") ||
           tw_fail(error, "'seq' must be a whole number"))) {
         return "bad_message";
     }
@@ -174,13 +177,13 @@ static const char *check_input(const tw_client *client, const json_t *message, s
 static void take_input(tw_client *client, const json_t *message, size_t length) {
     tw_error error;
     tw_seat *seat = client->seat;
-    int64_t seq = tw_seq_of(message);
+    int64_t seq = tw_message_seq(message);
     const char *code = check_input(client, message, length, &error);
     json_t *record =
         code ? NULL
-             : json_pack("{ss sO sO* sO*}", "player", seat->id, "name",
+             : json_pack("{ss sO sO* so*}", "player", seat->id, "name",
                          json_object_get(message, "name"), "data", json_object_get(message, "data"),
-                         "seq", tw_message_get(message, "seq"));
+                         "seq", seq == TW_NO_SEQ ? NULL : json_integer(seq));
     if (code || !tw_record_check(TW_RECORD_INPUT, record, &error)) {
         tw_client_send_error(client, code ? code : "bad_input", error.message, seq);
         json_decref(record);

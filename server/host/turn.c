@@ -200,6 +200,8 @@ static void announce_disk(tw_match *match, bool is_failing) {
         tw_log_say(host->log, TW_LOG_INFO, "disk", match->plan.code, "the room goes on");
         tw_pace_restart(&match->pace, tw_room_tick(match->room), uv_hrtime());
         match->has_new_pace = true;
+        tw_seating_restart_expiries(match);
+        match->empty_until = TW_NO_TIME;
     }
 }
 
@@ -323,6 +325,8 @@ void tw_match_take_turn(tw_match *match) {
     if (match->disk == TW_JOURNAL_FAILING) {
         tw_session_answer_pings(match);
         tw_session_turn_away_arrivals(match, "server_full", TW_DISK_FAILURE_TEXT);
+        tw_control_fail_performed(match, 503,
+                                  TW_DISK_FAILURE_TEXT "; this request takes effect then");
         tw_control_fail_all(match, 503, TW_DISK_FAILURE_TEXT);
     }
 }

@@ -214,6 +214,9 @@ static void on_drained(void *context) {
 
 static void on_timer(void *context) {
     tw_exchange *exchange = context;
+    if (exchange->phase == READING && tw_http_request_has_begun(exchange->request)) {
+        refuse(exchange, 408, "the request did not arrive in time\n");
+    }
     tw_stream_abort(exchange->stream);
 }
 

@@ -169,6 +169,10 @@ tw_http_progress tw_http_request_read(tw_http_request *request, tw_buffer *input
                                                               : request->progress;
 }
 
+bool tw_http_request_has_begun(const tw_http_request *request) {
+    return request->target.length > 0;
+}
+
 const char *tw_http_method(const tw_http_request *request) {
     return http_method_str(request->parser.method);
 }

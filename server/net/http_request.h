@@ -22,6 +22,8 @@ void tw_http_request_free(tw_http_request *request);
 // Removes from `input` the bytes that belong to this request.
 tw_http_progress tw_http_request_read(tw_http_request *request, tw_buffer *input);
 
+bool tw_http_request_has_begun(const tw_http_request *request);
+
 // The rest is for a complete request.
 const char *tw_http_method(const tw_http_request *request);
 

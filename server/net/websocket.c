@@ -28,6 +28,7 @@ struct tw_websocket {
     bool is_in_data_frame;
     tw_buffer message; // so far
     tw_buffer inbox;   // a header and its bytes, for each message
+    size_t largest_send;
     bool is_held;
 
     bool has_ended; // nothing more will be read
@@ -265,7 +266,8 @@ static void on_data(void *context, const char *bytes, size_t length) {
     count_time(socket, socket->heard_ms);
     socket->bytes_this_second += length;
     parse(socket, bytes, length);
-    if (tw_stream_queued(socket->stream) > socket->limits->max_queued_bytes) {
+    if (tw_stream_queued(socket->stream) >
+        socket->limits->max_queued_bytes + socket->largest_send) {
         end_reading(socket, TW_CLOSE_POLICY, NULL);
     }
     if (socket->handlers) {
@@ -356,6 +358,9 @@ void tw_websocket_set_handlers(tw_websocket *socket, const tw_websocket_handlers
 void tw_websocket_send(tw_websocket *socket, const tw_buffer *frames) {
     if (socket->compresses && tw_stream_is_open(socket->stream)) {
         frames = tw_deflate_frames(tw_stream_codec(socket->stream), frames);
+    }
+    if (frames->length > socket->largest_send) {
+        socket->largest_send = frames->length;
     }
     tw_stream_write(socket->stream, frames->data, frames->length);
 }

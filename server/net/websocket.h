@@ -12,7 +12,8 @@ typedef struct tw_websocket tw_websocket;
 
 typedef struct {
     size_t max_message_bytes;
-    size_t max_queued_bytes; // a peer that sends on while this much waits for it is cut off
+    // A peer that sends on while this much waits for it, besides its largest send, is cut off.
+    size_t max_queued_bytes;
     // Past either of these in one second, reading waits for the next.
     size_t frames_per_second;
     size_t bytes_per_second;

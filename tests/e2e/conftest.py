@@ -19,8 +19,8 @@ def serve(tmp_path):
     from daemon import Daemon  # only tests of the daemon pay for loading the WebSocket library
     daemons = []
 
-    def start(*arguments, env=None):
-        daemons.append(Daemon(tmp_path / f"daemon{len(daemons)}", *arguments, env=env))
+    def start(*arguments, **options):
+        daemons.append(Daemon(tmp_path / f"daemon{len(daemons)}", *arguments, **options))
         return daemons[-1].start()
     yield start
     for daemon in daemons:

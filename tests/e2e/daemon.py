@@ -51,9 +51,9 @@ class Answer:
 
 
 class Daemon:
-    """A variable of `env` that is None is unset."""
+    """A variable of `env` that is None is unset. `launcher` is a command that runs the rest of its words."""
 
-    def __init__(self, folder, *arguments, env=None):
+    def __init__(self, folder, *arguments, env=None, launcher=()):
         folder.mkdir(parents=True, exist_ok=True)
         self.data = folder / "data"
         self.log_path = folder / "stderr"
@@ -61,6 +61,7 @@ class Daemon:
         inherited = {key: value for key, value in os.environ.items() if not key.startswith("TICKWORK_")}
         given = {**inherited, "TICKWORK_ADMIN_TOKEN": ADMIN_TOKEN, **(env or {})}
         self.env = {key: value for key, value in given.items() if value is not None}
+        self.launcher = launcher
         self.process = self.port = None
         self.clients = []
 
@@ -70,7 +71,7 @@ class Daemon:
     def start(self, port=0):
         with self.log_path.open("ab") as log:
             self.process = subprocess.Popen(
-                [BINARY, *self.command(), "--port", str(port), *self.arguments],
+                [*self.launcher, BINARY, *self.command(), "--port", str(port), *self.arguments],
                 stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=log, env=self.env, text=True)
         is_ready = select.select([self.process.stdout], [], [], PATIENCE)[0]
         line = self.process.stdout.readline() if is_ready else ""

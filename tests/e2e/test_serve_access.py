@@ -36,7 +36,7 @@ def test_only_a_valid_jwt_gets_in(serve, make_game):
         "needs a 'token'": [None],
         "not a JWT": ["", "abc", f"{header}.{claims}"],
         "expired": [make_jwt({"sub": "ann", "exp": time.time() - 2})],
-        "'exp'": [make_jwt({"sub": "ann", "exp": None}), make_jwt({"sub": "ann", "exp": "9999999999"})],
+        "'exp'": [make_jwt({"sub": "ann", "exp": "9999999999"})],
         "not valid yet": [make_jwt({"sub": "ann", "nbf": time.time() + 600})],
         "HS256": [unsigned, unsigned.rsplit(".", 1)[0] + ".", make_jwt({"sub": "ann"}, algorithm="RS256"), ".."],
         "signature": [make_jwt({"sub": "ann"}, secret="another"), f"{header}.{claims}.", good[:-4], good + "AAAA",
@@ -51,6 +51,7 @@ def test_only_a_valid_jwt_gets_in(serve, make_game):
                 assert cause in client.log[-1]["message"], token
     assert daemon.metric("rooms") == 0
     assert daemon.join(token=good).id == "ann"
+    assert daemon.join(token=make_jwt({"sub": "bob", "exp": None})).id == "bob"
 
 
 def test_claims_reach_the_script_and_the_token_does_not_reach_the_disk(serve, make_game):
@@ -106,6 +107,33 @@ def test_a_backend_runs_a_match_for_two_players_across_restarts(serve, make_game
     daemon.stop()
     daemon.start()
     assert daemon.api("GET", f"results?after={page['cursor']}")["results"] == []
+
+
+def test_without_a_secret_each_named_player_gets_a_token_from_the_server(serve, make_game):
+    daemon = serve(make_game(LEDGER))
+    made = daemon.api("POST", "rooms", players=["ann", "bob"])
+    code, tokens = made["room"], made["tokens"]
+    assert daemon.join(room=code, token=tokens["ann"]).id == "ann"
+    daemon.kill()
+    daemon.start()
+    for keys in ({}, {"token": "ann"}, {"name": "bob"}, {"spectate": True}):
+        assert daemon.try_join(room=code, **keys) == "unauthorized"
+    assert [daemon.join(room=code, token=token).id for token in tokens.values()] == ["ann", "bob"]
+    assert not any(token in daemon.recording(code).read_text() for token in tokens.values())
+    fork = daemon.api("POST", "rooms", recording=code)
+    daemon.kill()
+    assert daemon.start().try_join(room=fork["room"], token=tokens["ann"]) == "unauthorized"
+    assert daemon.join(room=fork["room"], token=fork["tokens"]["ann"]).id == "ann"
+
+
+def test_a_token_with_a_bots_id_does_not_get_its_seat_even_after_a_restart(serve, make_game):
+    daemon = serve(make_game("", {"bot.lua": ""}, bots={"idle": "bot.lua"}), env=SIGNED)
+    code = daemon.make_room()
+    daemon.control(code, "bots", name="idle")
+    token = make_jwt({"sub": daemon.room(code)["players"][0]})
+    assert daemon.try_join(room=code, token=token) == "unauthorized"
+    daemon.kill()
+    assert daemon.start().try_join(room=code, token=token) == "unauthorized"
 
 
 def test_only_an_admin_connection_reads_the_log(serve, make_game):

@@ -1,9 +1,12 @@
 """The HTTP API, metrics and the log."""
 
+import http.client
 import json
 import os
 import re
 import time
+
+import pytest
 
 from daemon import wait_for
 from games import LEDGER, TICKER
@@ -15,7 +18,7 @@ def test_a_room_is_made_inspected_and_ended(serve, make_game):
         state.seed, state.options = room.seed, room.options
         on("stop", function() state.over = true end)
     """))
-    code = daemon.make_room(game="game", seed=7, options={"size": 2})
+    code = daemon.make_room(game="game", seed=7.0, options={"size": 2})
     ann = daemon.join(room=code, name="Ann")
     daemon.control(code, "events", name="set", data=[1, "two"])
     room = daemon.room(code)
@@ -35,7 +38,7 @@ def test_a_bad_request_is_answered_with_its_cause(serve, make_game):
     for path, body, status, cause in [
         ("/api/rooms", "{", 400, "JSON"), ("/api/rooms", "[]", 400, "object"),
         ("/api/rooms", {"game": "chess"}, 404, "chess"), ("/api/rooms", {"player": ["a"]}, 400, "player"),
-        ("/api/rooms", {"players": "ann"}, 400, "list"), ("/api/rooms", {"players": ["ann"]}, 400, "JWT"),
+        ("/api/rooms", {"players": "ann"}, 400, "list"), ("/api/rooms", {"seed": 1.5}, 400, "seed"),
         ("/api/rooms", {"options": 1}, 400, "options"), ("/api/rooms", {"seed": []}, 400, "seed"),
         ("/api/rooms", {"tick": 1}, 400, "recording"), ("/api/rooms", {"recording": "NONE"}, 404, "NONE"),
         ("/api/rooms/NONE/pause", None, 404, "NONE"), (f"{room}/step", {"ticks": 0}, 400, "ticks"),
@@ -98,6 +101,24 @@ def test_recordings_are_listed_fetched_compressed_and_removed(serve, make_game, 
     assert len(daemon.results()) == 2
 
 
+def test_a_recording_that_is_cut_short_is_not_served_as_whole(serve, make_game):
+    daemon = serve(make_game(LEDGER))
+    code = daemon.make_room()
+    daemon.finish(code)
+    wait_for(lambda: not daemon.recording(code).exists())
+    packed = daemon.recording(code).with_suffix(".jsonl.gz")
+    packed.write_bytes(packed.read_bytes()[:-30])
+    with pytest.raises(http.client.IncompleteRead):
+        daemon.http("GET", f"/api/recordings/{code}")
+
+
+def test_a_room_that_ends_as_it_starts_says_why(serve, make_game):
+    daemon = serve(make_game("kept = ('x'):rep(30e6)", limits={"memory_mb": 4}))
+    client = daemon.connect()
+    assert client.try_join() == "no_such_room" and daemon.metric("rooms_ended_total") == 1
+    assert "(memory)" in client.log[-1]["message"] and "(memory)" in daemon.http("POST", "/api/rooms").json["error"]
+
+
 def test_a_room_plays_on_from_any_tick_of_a_recording(serve, make_game):
     daemon = serve(make_game(TICKER + "sleep_ticks(room.options.wait); state.woke = room.tick", tick="100hz"))
     code = daemon.make_room(options={"wait": 5000}, unlisted=True)
@@ -108,9 +129,10 @@ def test_a_room_plays_on_from_any_tick_of_a_recording(serve, make_game):
     daemon.control(code, "pause")
     running = daemon.api("POST", "rooms", recording=code)
     assert daemon.room(running["room"])["state"]["said"] == ["early", "late"]
+    assert not daemon.api("GET", "rooms")["rooms"]
     last = daemon.finish(code)["tick"]
     for tick, said in [(0, []), (between, ["early"]), (last, ["early", "late"])]:
-        fork = daemon.api("POST", "rooms", recording=code, tick=tick)
+        fork = daemon.api("POST", "rooms", recording=code, tick=tick, unlisted=False)
         if said:
             assert daemon.try_join(resume=ann.welcome["resume"].replace(code, fork["room"])) == "unauthorized"
             daemon.kill()
@@ -143,12 +165,12 @@ def test_metrics_are_in_prometheus_format(serve, make_game):
 
 def test_the_log_counts_repeats_and_keeps_players_text_as_text(serve, make_game):
     game = make_game("on_input('print', function(_, text) for _ = 1, 100 do print(text) end end)")
-    forged = 'a\n{"event":"forged"}\x1b[2J\x9b\x7f\0 b="c"'
+    forged = 'a\n{"event":"forged"}\x1b[2J\x9b\x7f\0\u2028\u202e\u2066 b="c"'
     for form in ("json", "text"):
         daemon = serve(game, "--log-format", form)
         daemon.join().act("print", forged)
         daemon.stop()
-        assert not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f]", daemon.log_text)
+        assert not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u202e\u2066]", daemon.log_text)
         first, repeats = (line for line in daemon.log_text.splitlines() if "forged" in line)
         if form == "json":
             assert (json.loads(first)["text"], json.loads(repeats)["repeated"]) == (forged, 99)

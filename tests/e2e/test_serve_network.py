@@ -8,32 +8,18 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from client import PATIENCE, Closed
+from client import Closed
 from daemon import wait_for
 from games import LEDGER, TICKER
-
-HANDSHAKE = (b"GET /ws HTTP/1.1\r\nHost: test\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
-             b"Sec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==\r\nSec-WebSocket-Version: 13\r\n\r\n")
-
-
-def frame(message):
-    payload = json.dumps(message).encode()
-    return bytes([0x81, 0x80 | len(payload), 0, 0, 0, 0]) + payload
-
-
-def talk(daemon, data):
-    """Sends bytes, and gives all that comes back until the server closes."""
-    with socket.create_connection(("127.0.0.1", daemon.port), PATIENCE) as connection:
-        connection.sendall(data)
-        return connection.makefile("rb").read()
+from wire import HANDSHAKE, Wire, frame, talk
 
 
 def test_a_malformed_message_is_answered_with_its_cause(serve, make_game):
     daemon = serve(make_game(LEDGER), "--handshake-seconds", 60)
     start = '{"type":"input","name":"say","data":'
     malformed = {"": "JSON", "{": "JSON", "[]": "object", "{}": "'type'", '{"type":5}': "'type'",
-                 '{"type":"dance"}': "dance", '{"type":"input"}': "input", start + "1e999}": "overflow",
-                 start + "9" * 30 + "}": "too big", start + '{"\\u0000":1}}': "NUL", start + "NaN}": "JSON",
+                 '{"type":"dance"}': "dance", '{"type":"input"}': "input", start + "1e999}": "too large",
+                 start + "9" * 400 + "}": "too large", start + '{"\\u0000":1}}': "NUL", start + "NaN}": "JSON",
                  start + "[" * 32 + "]" * 32 + "}": "32 levels", "[" * 60000: "32 levels"}
     for client in (daemon.connect(), ann := daemon.join()):
         for text, cause in malformed.items():
@@ -45,6 +31,15 @@ def test_a_malformed_message_is_answered_with_its_cause(serve, make_game):
     for value in values:
         ann.act("say", value)
     assert json.dumps(ann.state["said"]) == json.dumps(daemon.finish(ann.room)["state"]["said"]) == json.dumps(values)
+
+
+def test_a_refusal_names_the_seq_even_of_a_message_that_cannot_be_parsed(serve, make_game):
+    ann = serve(make_game(LEDGER)).join()
+    for seq, data in enumerate(['1e999', '{"seq":9,"\\u0000":1}', "[" * 40 + '"\\"seq\\":9"' + "]" * 40]):
+        ann.send_raw(f'{{"type":"input","name":"seq","data":{data}, "seq" : {seq}}}')
+        assert ann.next("error")["seq"] == seq
+    ann.send("input", name="say", data=1, seq=7.0)
+    assert repr(ann.next("delta")["ack"]) == "7"
 
 
 @pytest.mark.parametrize("data, code", [("x" * 65537, 1009), (b"binary", 1003)], ids=["large", "binary"])
@@ -98,9 +93,18 @@ def test_a_client_that_never_reads_is_dropped(serve, make_game):
         wait_for(lambda: daemon.room(code)["state"]["events"] == ["join p1", "disconnect p1"])
 
 
+def test_a_snapshot_that_is_larger_than_the_queue_still_arrives(serve, make_game):
+    daemon = serve(make_game(LEDGER + "state.map = ('x'):rep(3000000)"), "--max-queued-bytes", 262144)
+    with Wire(daemon, HANDSHAKE + frame({"type": "join"})) as wire:
+        code = wire.next("welcome")["room"]
+        wire.send(frame({"type": "input", "name": "say", "data": "early", "seq": 1}))
+        wait_for(lambda: daemon.records(code, "input"))
+        assert len(wire.next("snapshot")["view"]["state"]["map"]) == 3000000 and wire.next("delta")["ack"] == 1
+
+
 def test_whoever_does_not_finish_or_answer_is_dropped(serve, make_game):
     daemon = serve(make_game(LEDGER), "--handshake-seconds", 1)
-    assert talk(daemon, HANDSHAKE[:40]) == b""
+    assert talk(daemon, HANDSHAKE[:40]).startswith(b"HTTP/1.1 408 ") and talk(daemon, b"") == b""
     assert b"no 'join' came in time" in talk(daemon, HANDSHAKE)
     daemon = serve(make_game(LEDGER), "--silence-seconds", 2)
     code = daemon.make_room()
@@ -133,6 +137,15 @@ def test_running_out_of_descriptors_only_makes_new_connections_wait(serve, make_
         connection.close()
     assert daemon.http("GET", "/healthz").status == 200
     resource.prlimit(daemon.process.pid, resource.RLIMIT_NOFILE, usual)
+
+
+def test_a_flood_of_new_rooms_leaves_descriptors_for_players(serve, make_game):
+    daemon = serve(make_game(LEDGER), "--workers", 1, launcher=["prlimit", "--nofile=160"])
+    answers = [daemon.http("POST", "/api/rooms") for _ in range(130)]
+    assert [answer.status for answer in answers] == [200] * 120 + [503] * 10
+    assert "open files" in answers[-1].json["error"]
+    for answer in answers[:5]:
+        daemon.join(room=answer.json["room"]).act("say", "in")
 
 
 def test_a_crowd_comes_and_goes_on_many_workers_while_rooms_end_and_reload(serve, make_game):

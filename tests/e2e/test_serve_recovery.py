@@ -3,11 +3,13 @@
 import gzip
 import json
 import resource
+import time
 
 import pytest
 
-from daemon import wait_for
+from daemon import JWT_SECRET, make_jwt, wait_for
 from games import LEDGER, TICKER
+from program import tickwork, write_files
 
 
 def append(path, text):
@@ -123,6 +125,16 @@ def test_a_room_with_a_waiting_client_goes_first_while_the_server_serves(serve, 
     assert daemon.recording(endless.room).exists()
 
 
+def test_a_token_alone_finds_its_seat_in_a_room_that_is_still_recovering(serve, make_game):
+    daemon = serve(make_game(TICKER, max_seconds=0), "--workers", 2, env={"TICKWORK_JWT_SECRET": JWT_SECRET})
+    ann, bob = (daemon.join(token=make_jwt({"sub": name}), unlisted=True) for name in ("ann", "bob"))
+    daemon.control(ann.room, "step", ticks=20000)
+    daemon.stop()
+    make_endless(daemon, bob.room)
+    assert daemon.start().join(token=make_jwt({"sub": "ann"})).room == ann.room
+    assert daemon.join(token=make_jwt({"sub": "new"})).room not in (ann.room, bob.room)
+
+
 def test_a_room_in_whose_recovery_the_server_keeps_dying_is_set_aside(serve, make_game):
     daemon = serve(make_game(TICKER, max_seconds=0), "--workers", 1)
     fatal, innocent = sorted(daemon.make_room() for _ in range(2))
@@ -182,6 +194,28 @@ def test_a_room_pauses_and_says_so_while_its_recording_cannot_grow(serve, make_g
     assert daemon.finish(ann.room)["state"]["said"] == ["held back"]
     assert daemon.metric("rooms_unwritable") == 0
     assert [entry["room"] for entry in daemon.api("GET", "recordings")["recordings"]] == [ann.room]
+
+
+def test_a_seats_time_does_not_run_out_while_the_disk_keeps_its_player_out(serve, make_game):
+    daemon = serve(make_game(LEDGER + "--" + "x" * 20000, reconnect_seconds=2))
+    ann = daemon.join()
+    _, unlimited = resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (20000, unlimited))
+    posted = daemon.http("POST", f"/api/rooms/{ann.room}/events", {"name": "set", "data": 1})
+    assert posted.status == 503 and "takes effect then" in posted.json["error"]
+    ann.close()
+    time.sleep(2.1)
+    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
+    wait_for(lambda: daemon.metric("rooms_unwritable") == 0)
+    assert daemon.resume(ann).state["set"] == 1
+
+
+@pytest.mark.parametrize("text, cause", [('{"type":"results","format":2}\n', "format 2, from a newer Tickwork"),
+                                         ("notes\n", "not a results file")])
+def test_a_results_file_that_is_not_ours_is_named_and_left_alone(make_game, tmp_path, text, cause):
+    data = write_files(tmp_path / "data", {"results.jsonl": text})
+    outcome = tickwork("serve", make_game(""), "--port", 0, "--data", data)
+    assert outcome.status == 2 and cause in outcome.err and (data / "results.jsonl").read_text() == text
 
 
 def test_a_result_that_cannot_be_written_yet_is_not_lost(serve, make_game):

@@ -51,10 +51,36 @@ def test_matchmaking_moves_on_from_a_room_that_locks_meanwhile(serve, make_game)
         client.until(lambda: client.state["said"] == ["early", "early"])
 
 
-def test_a_game_that_takes_nobody_costs_one_room(serve, make_game):
-    daemon = serve(make_game("room.lock(true)"))
+@pytest.mark.parametrize("source", ["room.lock(true)", "room.add_bot('idle')"])
+def test_a_game_that_takes_nobody_costs_one_room(serve, make_game, source):
+    daemon = serve(make_game(source, {"bot.lua": ""}, bots={"idle": "bot.lua"}, max_players=1))
     assert daemon.try_join() == "room_full"
     assert daemon.metric("rooms") == 1
+
+
+def test_a_join_that_brings_a_room_down_is_not_passed_on_to_the_next(serve, make_game):
+    daemon = serve(make_game("on('join', function(p) kept = ('x'):rep(p.data) end)", limits={"memory_mb": 4}))
+    _, spared = daemon.make_room(), daemon.make_room()
+    assert daemon.try_join(data=30000000) == "no_such_room"
+    assert list(listed(daemon)) == [spared] and daemon.metric("rooms_ended_total") == 1
+
+
+def test_the_watchdog_ends_a_stalled_room_and_its_worker_goes_on(serve, make_game):
+    source = LEDGER + "on_input('hang', function() local a, b = ('x'):rep(8e6), ('x'):rep(8e6) while a == b do end end)"
+    daemon = serve(make_game(source), "--workers", 1)
+    ann, bob = daemon.join(), daemon.join(create=True)
+    ann.input("hang")
+    end = ann.next("end")
+    assert end["reason"] == daemon.results()[0]["reason"] == "stalled" and ann.read_to_close() == 1000
+    replayed = daemon.replay(ann.room).end
+    assert (replayed["reason"], replayed["tick"], replayed["hash"]) == ("stalled", end["tick"], end["hash"])
+    bob.act("say", "unharmed")
+    daemon.finish(bob.room)
+
+
+def test_a_newcomer_does_not_wait_for_a_view_that_is_far_off(serve, make_game):
+    daemon = serve(make_game(LEDGER, snapshot="600s"))
+    assert daemon.join().state["events"] == daemon.join(spectate=True).state["events"] == ["join p1"]
 
 
 def test_a_locked_room_takes_only_spectators_and_returning_players(serve, make_game):

@@ -46,11 +46,12 @@ END_TEST
 
 // Each piece has an allocation of its own, so that a sanitizer sees a read past its end.
 START_TEST(a_message_cut_anywhere_is_refused) {
-    static const char text[] = "{\"a\":\"\\ud83d\\ude00\\ud83d\\\\\"}";
+    static const char text[] = "{\"seq\":1,\"a\":\"\\ud83d\\ude00\\ud83d\\\\\"}";
     for (size_t length = 1; length < strlen(text); length++) {
         char *piece = memcpy(tw_alloc(length), text, length);
         tw_error error;
         ck_assert_ptr_null(tw_message_parse(piece, length, 32, &error));
+        ck_assert(tw_message_salvage_seq(piece, length) == (length > 7 ? 1 : TW_NO_SEQ));
         free(piece);
     }
 }
