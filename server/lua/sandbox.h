@@ -88,6 +88,9 @@ lua_State *tw_sandbox_new_task_thread(lua_State *L);
 // Whether a task's coroutine that has just returned may carry another task.
 bool tw_sandbox_can_reuse(lua_State *thread);
 
+// Brings a suspended task into the caches. Each stage, from 0, reads what the last one fetched.
+void tw_sandbox_prefetch(lua_State *L, int stage);
+
 // Runs a task on the domain's budget until it waits or ends. A new task's stack holds its function
 // and arguments, nothing else; a suspended one goes on in its continuation. Protected.
 tw_outcome tw_domain_run(tw_domain *domain, lua_State *thread);

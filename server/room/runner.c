@@ -90,6 +90,7 @@ static bool is_aborted(lua_State *L) {
 
 const tw_runner tw_script_runner = {.new_thread = tw_sandbox_new_task_thread,
                                     .can_reuse = tw_sandbox_can_reuse,
+                                    .prefetch = tw_sandbox_prefetch,
                                     .is_aborted = is_aborted,
                                     .run = run_task,
                                     .fault = log_fault};

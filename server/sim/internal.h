@@ -8,8 +8,7 @@
 // An anchor is a registry reference that keeps a userdata alive while the scheduler points at it.
 
 struct tw_timer {
-    tw_heap_slot slot; // out of the heap while its owner is paused
-    tw_timer_order order;
+    tw_timer_slot slot; // out of the heap while its owner is paused
     tw_link in_owner;
     tw_owner *owner;  // NULL when it is not set
     tw_task *sleeper; // NULL for one that calls a function

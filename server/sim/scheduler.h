@@ -19,6 +19,7 @@ typedef struct tw_owner tw_owner;
 typedef struct {
     lua_State *(*new_thread)(lua_State *L);
     bool (*can_reuse)(lua_State *thread);
+    void (*prefetch)(lua_State *thread, int stage); // each stage in turn, before it wakes
     bool (*is_aborted)(lua_State *L);
     tw_outcome (*run)(void *script, lua_State *thread);
     void (*fault)(void *script); // the failure is on top of the main stack, and stays there

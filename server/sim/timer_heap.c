@@ -5,70 +5,94 @@
 
 #include "base/alloc.h"
 
-// Four children halve the depth, and siblings share cache lines.
-enum { CHILDREN = 4 };
+static tw_timer_batch **chain_of(const tw_timer_heap *heap, int64_t tick) {
+    uint64_t mixed = (uint64_t)tick * UINT64_C(0x9e3779b97f4a7c15);
+    return &heap->by_hash[(mixed >> 32) & (heap->capacity - 1)];
+}
 
-static bool comes_before(const tw_timer_order *a, const tw_timer_order *b) {
-    if (a->tick != b->tick) {
-        return a->tick < b->tick;
+// Where the tick's batch is linked, or where it would be.
+static tw_timer_batch **link_of(const tw_timer_heap *heap, int64_t tick) {
+    tw_timer_batch **link = chain_of(heap, tick);
+    while (*link && (*link)->tick != tick) {
+        link = &(*link)->same_hash;
     }
-    return a->target != b->target ? a->target < b->target : a->serial < b->serial;
+    return link;
 }
 
-static void place(tw_timer_heap *heap, size_t index, tw_heap_entry entry) {
-    heap->entries[index] = entry;
-    entry.slot->position = index + 1;
+static void grow(tw_timer_heap *heap) {
+    heap->capacity = heap->capacity > 0 ? heap->capacity * 2 : 4;
+    heap->batches = tw_realloc(heap->batches, heap->capacity * sizeof(tw_timer_batch *));
+    free(heap->by_hash);
+    heap->by_hash = tw_alloc(heap->capacity * sizeof(tw_timer_batch *));
+    for (size_t i = 0; i < heap->count; i++) {
+        heap->batches[i]->same_hash = NULL;
+        *link_of(heap, heap->batches[i]->tick) = heap->batches[i];
+    }
 }
 
-// Moves the hole at `index` up to where `order` belongs.
-static size_t raise_hole(tw_timer_heap *heap, size_t index, const tw_timer_order *order) {
-    while (index > 0) {
-        size_t parent = (index - 1) / CHILDREN;
-        if (!comes_before(order, &heap->entries[parent].order)) {
+static void place(tw_timer_heap *heap, size_t index, tw_timer_batch *batch) {
+    heap->batches[index] = batch;
+    batch->position = index;
+}
+
+// Puts `batch` into the hole at `index`, or as far above or below it as it belongs.
+static void fill_hole(tw_timer_heap *heap, size_t index, tw_timer_batch *batch) {
+    while (index > 0 && batch->tick < heap->batches[(index - 1) / 2]->tick) {
+        place(heap, index, heap->batches[(index - 1) / 2]);
+        index = (index - 1) / 2;
+    }
+    for (size_t child = 2 * index + 1; child < heap->count; child = 2 * index + 1) {
+        if (child + 1 < heap->count) {
+            child += heap->batches[child + 1]->tick < heap->batches[child]->tick;
+        }
+        if (batch->tick < heap->batches[child]->tick) {
             break;
         }
-        place(heap, index, heap->entries[parent]);
-        index = parent;
+        place(heap, index, heap->batches[child]);
+        index = child;
     }
-    return index;
+    place(heap, index, batch);
 }
 
-static size_t sink_hole(tw_timer_heap *heap, size_t index, const tw_timer_order *order) {
-    for (size_t first = index * CHILDREN + 1; first < heap->count; first = index * CHILDREN + 1) {
-        size_t earliest = first;
-        for (size_t child = first + 1; child < first + CHILDREN && child < heap->count; child++) {
-            if (comes_before(&heap->entries[child].order, &heap->entries[earliest].order)) {
-                earliest = child;
-            }
-        }
-        if (!comes_before(&heap->entries[earliest].order, order)) {
-            break;
-        }
-        place(heap, index, heap->entries[earliest]);
-        index = earliest;
-    }
-    return index;
+static void free_batch(tw_timer_batch *batch) {
+    free(batch->entries);
+    free(batch);
 }
 
 void tw_timer_heap_free(tw_timer_heap *heap) {
-    free(heap->entries);
+    for (size_t i = 0; i < heap->count; i++) {
+        free_batch(heap->batches[i]);
+    }
+    free(heap->batches);
+    free(heap->by_hash);
     *heap = (tw_timer_heap){0};
 }
 
-void tw_timer_heap_add(tw_timer_heap *heap, tw_heap_slot *slot, tw_timer_order order) {
-    assert(slot->position == 0);
-    heap->entries = tw_grow(heap->entries, &heap->capacity, heap->count + 1, sizeof(tw_heap_entry));
-    place(heap, raise_hole(heap, heap->count++, &order), (tw_heap_entry){order, slot});
+void tw_timer_heap_add(tw_timer_heap *heap, tw_timer_slot *slot) {
+    assert(!slot->batch);
+    if (heap->count == heap->capacity) {
+        grow(heap);
+    }
+    tw_timer_batch **link = link_of(heap, slot->order.tick);
+    if (!*link) {
+        *link = tw_alloc(sizeof **link);
+        (*link)->tick = slot->order.tick;
+        fill_hole(heap, heap->count++, *link);
+    }
+    tw_timer_batch_add(*link, slot);
 }
 
-void tw_timer_heap_remove(tw_timer_heap *heap, tw_heap_slot *slot) {
-    if (slot->position == 0) {
+void tw_timer_heap_remove(tw_timer_heap *heap, tw_timer_slot *slot) {
+    tw_timer_batch *batch = slot->batch;
+    if (!batch) {
         return;
     }
-    size_t hole = slot->position - 1;
-    slot->position = 0;
-    tw_heap_entry last = heap->entries[--heap->count];
-    if (hole < heap->count) {
-        place(heap, sink_hole(heap, raise_hole(heap, hole, &last.order), &last.order), last);
+    tw_timer_batch_remove(slot);
+    if (tw_timer_batch_is_empty(batch)) {
+        *link_of(heap, batch->tick) = batch->same_hash;
+        if (batch->position < --heap->count) {
+            fill_hole(heap, batch->position, heap->batches[heap->count]);
+        }
+        free_batch(batch);
     }
 }

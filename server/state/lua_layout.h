@@ -1,6 +1,6 @@
 // How Lua 5.4 lays out its values, tables and threads. Lua's API finds each key again at every step
 // of a traversal, which made snapshots and `pairs` several times slower than the work itself. Only
-// capture.c and the sandbox's wraps use this, and tests/unit/state/layout_test.c holds every field
+// capture.c and the sandbox use this, and tests/unit/state/layout_test.c holds every field
 // that they touch against the API.
 #pragma once
 
@@ -68,8 +68,11 @@ typedef struct {
     lua_CFunction function;
 } tw_lua_c_closure;
 
-typedef struct {
-    void *links[4];
+typedef struct tw_lua_call {
+    const tw_lua_value *function;
+    const tw_lua_value *top;
+    const struct tw_lua_call *previous;
+    const struct tw_lua_call *next;
     const uint32_t *next_instruction;
     void *rest[3];
 } tw_lua_call;
@@ -81,7 +84,8 @@ typedef struct {
     void *shared;
     tw_lua_call *call;
     tw_lua_value *stack_end;
-    void *links[6];
+    const tw_lua_value *stack;
+    void *links[5];
     tw_lua_call first_call;
     lua_Hook hook;
     ptrdiff_t error_handler;

@@ -1,9 +1,9 @@
 // Where Lua's API cannot reach, the linker sends calls between Lua's own object files here (see
-// CMakeLists.txt). Only this file and state/lua_layout.h know anything of Lua's insides, and each
-// wrap has a test in tests/unit/lua/wraps_test.c. States that are not sandboxes pass through here
-// too.
+// CMakeLists.txt). Lua's structs are in state/lua_layout.h, and each wrap has a test in
+// tests/unit/lua/wraps_test.c. States that are not sandboxes pass through here too.
 #include <math.h>
 
+#include "base/prefetch.h"
 #include "lua/sandbox/budget.h"
 #include "lua/sandbox/identity.h"
 #include "lua/sandbox/libraries.h"
@@ -220,15 +220,6 @@ static void store(value *place, const value *stored) {
     place->tag = stored->tag;
 }
 
-static void prefetch_bytes(const void *start, size_t count) {
-    enum { LINE_BYTES = 64 };
-    for (size_t at = 0; at < count; at += LINE_BYTES) {
-        __builtin_prefetch((const char *)start + at);
-    }
-    __builtin_prefetch((const char *)start + count - 1);
-    __asm__ volatile(""); // or GCC drops the calls, as having no effect
-}
-
 // Between two ticks a room drops out of the processor's caches, and a walk over its entities then
 // waits for memory several times at each. Asked for together, they arrive in a fraction of that.
 static void prefetch_entities(const tw_lua_table *table) {
@@ -237,13 +228,13 @@ static void prefetch_entities(const tw_lua_table *table) {
     for (const tw_lua_slot *slot = table->slots; slot < table->slots + count; slot++) {
         if (slot->tag == TW_LUA_TABLE) {
             __builtin_prefetch(slot->key.pointer);
-            prefetch_bytes(slot->value.pointer, sizeof *table);
+            tw_prefetch(slot->value.pointer, sizeof *table);
         }
     }
     for (const tw_lua_slot *slot = table->slots; slot < table->slots + count; slot++) {
         const tw_lua_table *entity = slot->value.pointer;
         if (slot->tag == TW_LUA_TABLE && entity->log2_slots <= LOG2_MOST_FIELDS) {
-            prefetch_bytes(entity->slots, sizeof *slot << entity->log2_slots);
+            tw_prefetch(entity->slots, sizeof *slot << entity->log2_slots);
         }
     }
 }

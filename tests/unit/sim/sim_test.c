@@ -10,7 +10,12 @@ enum { TIMERS = 300, OPERATIONS = 20000, SEEDS = 8 };
 
 // The heap's model: a list that is kept sorted.
 typedef struct {
-    tw_heap_entry entries[TIMERS];
+    tw_timer_order order;
+    tw_timer_slot *slot;
+} listed_timer;
+
+typedef struct {
+    listed_timer entries[TIMERS];
     int count;
 } sorted_list;
 
@@ -34,27 +39,46 @@ static void remove_from_both(tw_timer_heap *heap, sorted_list *list, int index) 
 
 START_TEST(the_heap_agrees_with_a_sorted_list) {
     uint64_t seed = (uint64_t)_i;
-    tw_heap_slot slots[TIMERS] = {{0}};
+    tw_timer_slot slots[TIMERS] = {0};
     tw_timer_heap heap = {0};
     sorted_list list = {0};
     for (uint64_t serial = 0; serial < OPERATIONS || list.count > 0; serial++) {
-        tw_heap_slot *slot = &slots[tw_test_below(&seed, TIMERS)];
-        if (serial < OPERATIONS && slot->position == 0) {
-            tw_timer_order order = {tw_test_below(&seed, 5), tw_test_below(&seed, 5), serial};
-            tw_timer_heap_add(&heap, slot, order);
-            list.entries[list.count++] = (tw_heap_entry){order, slot};
+        tw_timer_slot *slot = &slots[tw_test_below(&seed, TIMERS)];
+        if (serial < OPERATIONS && !slot->batch) {
+            int ticks = 1 << (_i + 1);
+            slot->order =
+                (tw_timer_order){tw_test_below(&seed, ticks), tw_test_below(&seed, 5), serial};
+            tw_timer_heap_add(&heap, slot);
+            list.entries[list.count++] = (listed_timer){slot->order, slot};
         } else {
             bool takes_first = serial >= OPERATIONS || tw_test_below(&seed, 2);
             remove_from_both(&heap, &list, takes_first ? 0 : tw_test_below(&seed, list.count));
         }
-        qsort(list.entries, (size_t)list.count, sizeof(tw_heap_entry), compare_entries);
-        const tw_heap_entry *first = tw_timer_heap_first(&heap);
-        if ((first ? first->slot : NULL) != (list.count > 0 ? list.entries[0].slot : NULL)) {
+        qsort(list.entries, (size_t)list.count, sizeof(listed_timer), compare_entries);
+        // Asking sorts a batch, so that removals meet both kinds.
+        tw_timer_batch *first = tw_timer_heap_first(&heap);
+        const tw_timer_slot *wanted = list.count > 0 ? list.entries[0].slot : NULL;
+        if (tw_test_below(&seed, 2) && (first ? tw_timer_batch_ahead(first, 0) : NULL) != wanted) {
             ck_abort_msg("the first timer differs after operation %d", (int)serial);
         }
     }
     tw_timer_heap_remove(&heap, &slots[0]);
-    ck_assert_uint_eq(heap.count, 0);
+    ck_assert_ptr_null(tw_timer_heap_first(&heap));
+    tw_timer_heap_free(&heap);
+}
+END_TEST
+
+START_TEST(cancelled_timers_give_their_memory_back) {
+    tw_timer_slot slots[TIMERS] = {0};
+    tw_timer_heap heap = {0};
+    for (int i = 0; i < TIMERS; i++) {
+        slots[i].order.serial = (uint64_t)i;
+        tw_timer_heap_add(&heap, &slots[i]);
+    }
+    for (int i = 1; i < TIMERS; i++) {
+        tw_timer_heap_remove(&heap, &slots[i]);
+    }
+    ck_assert_uint_le(tw_timer_heap_first(&heap)->capacity, 16);
     tw_timer_heap_free(&heap);
 }
 END_TEST
@@ -94,6 +118,7 @@ END_TEST
 void tw_add_suites(SRunner *runner) {
     TCase *tests = tw_add_case(runner, "sim");
     tcase_add_loop_test(tests, the_heap_agrees_with_a_sorted_list, 0, SEEDS);
+    tcase_add_test(tests, cancelled_timers_give_their_memory_back);
     tcase_add_loop_test(tests, a_sleep_of_whole_steps_takes_that_many_ticks, 0, TW_COUNT(steps));
     tcase_add_loop_test(tests, no_wait_overflows_the_clock, 0, TW_COUNT(steps));
 }

@@ -47,6 +47,11 @@ static void check_hook_fields(lua_State *L, lua_Debug *place) {
     const tw_lua_thread *thread = tw_lua_insides(L);
     ck_assert(!expected || thread->call->next_instruction == expected);
     expected = thread->call->next_instruction + 1;
+    lua_getinfo(L, "f", place);
+    ck_assert_ptr_eq(thread->call->function->as.pointer, lua_topointer(L, -1));
+    ck_assert_ptr_eq(thread->call->previous, &thread->first_call);
+    ck_assert_ptr_null(thread->first_call.previous);
+    ck_assert_ptr_eq(thread->first_call.function, thread->stack);
 }
 
 START_TEST(threads_are_as_they_are_taken_to_be) {
