@@ -1,0 +1,43 @@
+local function open_sale(t)
+  local room = t.room()
+  local a, b, c = room:join("a"), room:join("b"), room:join("c")
+  repeat room:step() until room.state.lot
+  return room, a, b, c
+end
+
+test("the highest bid wins, and pays the second highest", function(t)
+  local room, a, b, c = open_sale(t)
+  a:send("bid", 20)
+  b:send("bid", 70)
+  c:send("pointer", { x = 400, y = 440, down = true })
+  room:step()
+  t.equal(room.state.sale, { buyer = "b", price = 50 })
+  t.equal(room.state.profits, { a = 0, b = b.view.private.worth - 50, c = 0 })
+end)
+
+test("a bid shows to its bidder alone", function(t)
+  local room, a, b = open_sale(t)
+  local before = json.encode(b.view)
+  a:send("bid", 33)
+  room:step()
+  t.equal(a.view.private.display.sprites["bid label"].text, "You bid 33")
+  t.equal(json.encode(b.view), before)
+end)
+
+test("silence bids nothing, and the bid of one who leaves is void", function(t)
+  local room, a, b = open_sale(t)
+  a:send("bid", 90)
+  b:send("bid", 10)
+  a:leave()
+  room:advance(15)
+  t.equal(room.state.sale, { buyer = "b", price = 0 })
+end)
+
+test("bots fill the room, and the sale ends", function(t)
+  local room = t.room()
+  room:join("alone")
+  room:advance(120)
+  t.equal(room.reason, "finished")
+  t.equal(room.result.profits.alone, 0)
+  t.ok(room.result.profits.bot1 + room.result.profits.bot2 > 0)
+end)
