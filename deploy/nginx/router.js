@@ -28,7 +28,11 @@ const nodeOfRoom = (r, code) => nodeNamed(r, String(code || "").trim().replace(/
 function answer(r, status, json) {
   r.headersOut["Content-Type"] = "application/json";
   r.headersOut["Cache-Control"] = "no-store";
-  r.return(status, json);
+  try {
+    r.return(status, json);
+  } catch (error) {
+    r.log(`the client has gone: ${error}`);
+  }
 }
 
 /** @type {(r: Request, status: number, error: string) => void} */
@@ -37,6 +41,11 @@ const refuse = (r, status, error) => answer(r, status, JSON.stringify({ error })
 /** @type {(r: Request, node: Node | undefined) => void} */
 function pass(r, node) {
   if (!node) return refuse(r, 502, "no node answers");
+  if (r.uri === "/choose") {
+    r.headersOut["Tickwork-Address"] = node.address;
+    r.headersOut["X-Accel-Redirect"] = "@socket";
+    return r.return(204);
+  }
   r.variables.tickwork_address = node.address;
   r.internalRedirect("@node");
 }
@@ -45,11 +54,15 @@ function pass(r, node) {
 const ask = (r, node, path, query) =>
   r.subrequest(`/ask/${node.address}${path}`, { args: query }).then((/** @type {Request} */ reply) => ({ node, reply }));
 
+/** A node that dies while it answers leaves a short body. @param {Request} reply */
+const isWhole = (reply) =>
+  reply.status < 500 && Number(reply.headersOut["Content-Length"]) === (reply.responseBuffer || "").length;
+
 /** Leaves out the nodes that are down.
  * @type {(r: Request, path: string, queryFor: (node: Node) => string) => Promise<Answer[]>} */
 const askAll = (r, path, queryFor) =>
   Promise.all(nodesOf(r).map((node) => ask(r, node, path, queryFor(node))))
-    .then((answers) => answers.filter((each) => each.reply.status >= 200 && each.reply.status < 500));
+    .then((answers) => answers.filter((each) => isWhole(each.reply)));
 
 /** @type {(r: Request) => string} */
 const queryOf = (r) => r.variables.args || "";
@@ -110,8 +123,8 @@ function makeRoom(r) {
   let recording;
   try {
     recording = JSON.parse(r.requestText).recording;
-  } catch (error) { // eslint-disable-line no-unused-vars
-    // The node will say what is wrong with the body.
+  } catch (error) {
+    r.log(`the node will judge this body: ${error}`);
   }
   const node = nodeOfRoom(r, recording);
   return node ? pass(r, node) : place(r, false);

@@ -1,6 +1,10 @@
 // The routes that are about the server as a whole.
+#include <stdlib.h>
+
 #include "host/catalog.h"
+#include "host/directory.h"
 #include "host/lobby.h"
+#include "host/message.h"
 #include "host/routes.h"
 
 void tw_get_socket(const tw_request *request) {
@@ -37,6 +41,36 @@ void tw_get_games(const tw_request *request) {
                              json_deep_copy(settings->window)));
     }
     tw_answer_value(request->exchange, json_pack("{so}", "games", games));
+}
+
+static bool has_seat(const tw_host *host, const tw_http_request *http) {
+    char *game = tw_http_query(http, "game");
+    char *options = tw_http_query(http, "options");
+    char *spectate = tw_http_query(http, "spectate");
+    tw_error ignored;
+    int nesting = (int)host->config.limits.nesting;
+    tw_join join = {
+        .spectates = spectate && strcmp(spectate, "true") == 0,
+        .options = options ? tw_message_parse(options, strlen(options), nesting, &ignored) : NULL};
+    tw_catalog_entry *entry = tw_catalog_find(host->catalog, game, &ignored);
+    bool is_found =
+        entry && tw_directory_match(host->directory, tw_game_settings(entry->game), &join);
+    json_decref(join.options);
+    free(game);
+    free(options);
+    free(spectate);
+    return is_found;
+}
+
+void tw_get_vacancy(const tw_request *request) {
+    const tw_host *host = request->host;
+    bool is_open = !host->is_draining && !host->is_stopping &&
+                   host->metrics.clients < host->config.limits.connections;
+    tw_answer_value(request->exchange,
+                    json_pack("{sb sb sI}", "seat",
+                              is_open && has_seat(host, tw_exchange_request(request->exchange)),
+                              "room", is_open && host->metrics.rooms < host->config.limits.rooms,
+                              "rooms", (json_int_t)host->metrics.rooms));
 }
 
 void tw_post_drain(const tw_request *request) {

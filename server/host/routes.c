@@ -27,6 +27,7 @@ static const route routes[] = {
     {"GET", "/readyz", PUBLIC, tw_get_readiness, NULL},
     {"GET", "/metrics", PUBLIC, tw_get_metrics, NULL},
     {"GET", "/api/games", PUBLIC, tw_get_games, NULL},
+    {"GET", "/api/vacancy", PUBLIC, tw_get_vacancy, NULL},
     {"GET", "/api/rooms", PUBLIC, tw_get_rooms, NULL},
     {"POST", "/api/rooms", ADMIN, tw_post_room, tw_control_confirm},
     {"GET", "/api/rooms/*", ADMIN, tw_call_room, tw_control_inspect},

@@ -187,7 +187,13 @@ char *tw_http_query(const tw_http_request *request, const char *name) {
         at++;
         if (strncmp(at, name, length) == 0 && at[length] == '=') {
             const char *value = at + length + 1;
-            return percent_decode(value, strcspn(value, "&#"));
+            char *form = tw_format("%.*s", (int)strcspn(value, "&#"), value);
+            for (char *plus = form; (plus = strchr(plus, '+'));) {
+                *plus = ' ';
+            }
+            char *decoded = percent_decode(form, strlen(form));
+            free(form);
+            return decoded;
         }
     }
     return NULL;

@@ -111,8 +111,11 @@ class Daemon:
         entries = [json.loads(line) for line in self.log_text.split("\n")[:-1] if line.startswith("{")]
         return [entry for entry in entries if entry["event"] == event]
 
+    def open_http(self):
+        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
+
     def http(self, method, path, body=None, token=ADMIN_TOKEN, headers=None):
-        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
+        connection = self.open_http()
         try:
             connection.request(method, path, json.dumps(body) if isinstance(body, dict) else body,
                                {**({"Authorization": f"Bearer {token}"} if token else {}), **(headers or {})})
