@@ -57,3 +57,11 @@ void tw_error_unknown(tw_error *error, const char *kind, const tw_nearest *neare
         tw_error_set(error, "unknown %s \"%s\"", kind, nearest->wanted);
     }
 }
+
+void tw_error_unknown_key(tw_error *error, const char *kind, const char *name, json_t *known) {
+    tw_nearest nearest = {.wanted = name};
+    for (void *at = json_object_iter(known); at; at = json_object_iter_next(known, at)) {
+        tw_nearest_offer(&nearest, json_object_iter_key(at));
+    }
+    tw_error_unknown(error, kind, &nearest);
+}

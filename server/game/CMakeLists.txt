@@ -1,4 +1,4 @@
 tw_part(game
-  SOURCES file.c game.c image.c schema.c settings.c settings_file.c
+  SOURCES file.c game.c image.c input_check.c schema.c settings.c settings_file.c
   PUBLIC tw_base
   PRIVATE Threads::Threads stb)

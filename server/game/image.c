@@ -1,17 +1,16 @@
 #include "game/image.h"
 
 #include <stb_image.h>
-#include <strings.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 
 #define JPEG_START "\xFF\xD8"
 
 bool tw_is_image_path(const char *path) {
     static const char *const endings[] = {".png", ".jpg", ".jpeg", ".gif", ".bmp"};
-    const char *ending = strrchr(path, '.');
-    for (size_t i = 0; ending && i < TW_COUNT(endings); i++) {
-        if (strcasecmp(ending, endings[i]) == 0) {
+    for (size_t i = 0; i < TW_COUNT(endings); i++) {
+        if (tw_text_ends_with(path, endings[i])) {
             return true;
         }
     }

@@ -17,16 +17,6 @@ static const char defaults[] =
     "\"window\":{\"title\":null,\"width\":800,\"height\":600,\"background\":null,\"y_up\":null},"
     "\"limits\":{\"instructions\":50000000,\"memory_mb\":64}}";
 
-enum { LONGEST_KEY_CODE = 31, LONGEST_INPUT_NAME = 255 };
-
-static bool fail_unknown(json_t *known, const char *kind, const char *name, tw_error *error) {
-    tw_nearest nearest = {.wanted = name};
-    for (void *at = json_object_iter(known); at; at = json_object_iter_next(known, at)) {
-        tw_nearest_offer(&nearest, json_object_iter_key(at));
-    }
-    return tw_fail_unknown(error, kind, &nearest);
-}
-
 // A message starts with the keys that lead to its place: settings_file.c finds the line by them.
 static bool fail_inside(const char *key, tw_error *error) {
     tw_error_prefix(error, "\"%s\": ", key);
@@ -43,7 +33,7 @@ static bool merge(json_t *merged, json_t *given, tw_error *error) {
     json_object_foreach (given, key, value) {
         json_t *standing = json_object_get(merged, key);
         if (!standing) {
-            return fail_unknown(merged, "key", key, error);
+            return tw_fail_unknown_key(error, "key", key, merged);
         }
         if (json_object_size(standing) == 0) {
             if (!json_is_null(value)) {
@@ -261,46 +251,7 @@ void tw_settings_free(tw_settings *settings) {
     *settings = (tw_settings){0};
 }
 
-static bool check_key(const json_t *data, tw_error *error) {
-    const json_t *code = json_object_get(data, "code");
-    size_t length = json_string_length(code);
-    return (length > 0 && length <= LONGEST_KEY_CODE && strlen(json_string_value(code)) == length &&
-            json_is_boolean(json_object_get(data, "down"))) ||
-           tw_fail(error, "input \"key\": data must be {\"code\": a string of 1 to 31 bytes, "
-                          "\"down\": true or false}");
-}
-
-static bool check_pointer(const json_t *data, tw_error *error) {
-    const json_t *down = json_object_get(data, "down");
-    return (json_is_number(json_object_get(data, "x")) &&
-            json_is_number(json_object_get(data, "y")) && (!down || json_is_boolean(down))) ||
-           tw_fail(error, "input \"pointer\": data must be {\"x\": a number, \"y\": a number, "
-                          "\"down\": true or false}");
-}
-
-bool tw_settings_check_input(const tw_settings *settings, const char *name, const json_t *data,
-                             tw_error *error) {
-    bool is_key = strcmp(name, "key") == 0;
-    bool is_pointer = strcmp(name, "pointer") == 0;
-    if (!*name || strlen(name) > LONGEST_INPUT_NAME) {
-        return tw_fail(error, "an input's name is 1 to %d bytes long", LONGEST_INPUT_NAME);
-    }
-    if ((is_key && !check_key(data, error)) || (is_pointer && !check_pointer(data, error))) {
-        return false;
-    }
-    json_t *schema = json_object_get(settings->inputs, name);
-    if (!schema) {
-        return !settings->inputs || is_key || is_pointer ||
-               fail_unknown(settings->inputs, "input", name, error);
-    }
-    if (!tw_schema_accepts(schema, data, error)) {
-        tw_error_prefix(error, "input \"%s\": ", name);
-        return false;
-    }
-    return true;
-}
-
 bool tw_settings_check_bot(const tw_settings *settings, const char *name, tw_error *error) {
     return json_object_get(settings->bots, name) ||
-           fail_unknown(settings->bots, "bot", name, error);
+           tw_fail_unknown_key(error, "bot", name, settings->bots);
 }

@@ -3,7 +3,8 @@ tw_part(room
     basic_errors.c
     basic_host.c
     basic_script.c
-    bot_view.c bots.c
+    bot_view.c
+    bots.c
     colliders.c
     collisions.c
     controls.c
@@ -13,6 +14,7 @@ tw_part(room
     invariants.c
     loading.c
     outputs.c
+    outside.c
     overlap.c
     player_api.c
     profile.c

@@ -50,20 +50,10 @@ void tw_bot_push_options(tw_room *room, lua_State *L, int index) {
     push_copy(L, &room->scratch.snapshot);
 }
 
-// By rank, since a bot may be gone by the time that an action for it runs.
-static tw_script *find_bot(const tw_room *room, lua_Integer rank) {
-    TW_LIST_EACH (link, &room->bots) {
-        if (TW_ITEM(link, tw_script, link)->rank == rank) {
-            return TW_ITEM(link, tw_script, link);
-        }
-    }
-    return NULL;
-}
-
 // Its values are the options and the rank.
 static void start(lua_State *L, void *context) {
     tw_room *room = context;
-    tw_script *bot = find_bot(room, lua_tointeger(L, -1));
+    tw_script *bot = tw_script_of_rank(&room->bots, lua_tointeger(L, -1));
     if (!bot) {
         return;
     }

@@ -115,6 +115,15 @@ tw_script *tw_script_find(const tw_room *room, const char *path) {
     return NULL;
 }
 
+tw_script *tw_script_of_rank(const tw_link *list, int64_t rank) {
+    TW_LIST_EACH (link, list) {
+        if (TW_ITEM(link, tw_script, link)->rank == rank) {
+            return TW_ITEM(link, tw_script, link);
+        }
+    }
+    return NULL;
+}
+
 json_t *tw_room_scripts(const tw_room *room) {
     json_t *paths = json_array();
     TW_LIST_EACH (link, &room->scripts) {

@@ -51,5 +51,8 @@ tw_script *tw_script_running(const tw_room *room);
 // Among the game's own scripts; NULL if it is not loaded.
 tw_script *tw_script_find(const tw_room *room, const char *path);
 
+// Queued actions name a script by rank, since it may be gone by the time that they run.
+tw_script *tw_script_of_rank(const tw_link *list, int64_t rank);
+
 // For a room that is being freed: touches no Lua value.
 void tw_scripts_free(tw_room *room);

@@ -1,4 +1,4 @@
-// Who sits in a room, and the outside events that concern them. Everything here may raise.
+// Who sits in a room. Everything here may raise.
 #pragma once
 
 #include "room/controls.h"
@@ -34,13 +34,8 @@ void tw_seats_remove(tw_room *room, lua_State *L, tw_player *player);
 
 // Pops a value into a field of a seated player.
 void tw_player_set_field(lua_State *L, const tw_player *player, const char *key);
+void tw_player_set_connected(lua_State *L, tw_player *player, bool is_connected);
 
 // Actions (sim/scheduler.h) that run the room's `join` and `leave` handlers for one player.
 tw_action tw_seats_announce_join;
 tw_action tw_seats_announce_leave;
-
-// Updates keys and pointers from records, before any task of the tick runs.
-void tw_seats_poll(tw_room *room, const tw_records *records);
-
-// Handles the outside events among the records, in order.
-void tw_seats_deliver(tw_room *room, const tw_records *records);

@@ -6,8 +6,8 @@
 #include "room/display.h"
 #include "room/loading.h"
 #include "room/outputs.h"
+#include "room/outside.h"
 #include "room/runner.h"
-#include "room/seats.h"
 #include "sim/timer.h"
 
 void tw_room_dispatch(tw_room *room, const char *event, int count) {
@@ -61,16 +61,16 @@ static void run_later_tick(tw_room *room, const tw_records *records) {
     make_due(&room->due_bot_inputs, &room->bot_inputs);
 
     // 1. Polled input comes first, so that a script loaded now sees what every other task will.
-    tw_seats_poll(room, records);
-    tw_seats_poll(room, &room->due_bot_inputs);
+    tw_outside_poll(room, records);
+    tw_outside_poll(room, &room->due_bot_inputs);
     apply_control(room, &room->due_requests);
     apply_control(room, records);
     tw_scheduler_run_ready(room->scheduler);
     // 2.
     tw_timers_run_due(room->scheduler);
     // 3.
-    tw_seats_deliver(room, records);
-    tw_seats_deliver(room, &room->due_bot_inputs);
+    tw_outside_deliver(room, records);
+    tw_outside_deliver(room, &room->due_bot_inputs);
     // 4.
     run_tick_handlers(room, dt);
     // 5.

@@ -11,18 +11,10 @@ enum { CREATE_COST = 100000, POST_COST = 200, COPIED_VALUE_COST = 20 };
 // Each brings a budget of its own, so this bounds the work of a tick.
 enum { MOST_WORKERS = 16 };
 
-static tw_script *find_worker(const tw_room *room, lua_Integer rank) {
-    TW_LIST_EACH (link, &room->workers) {
-        if (TW_ITEM(link, tw_script, link)->rank == rank) {
-            return TW_ITEM(link, tw_script, link);
-        }
-    }
-    return NULL;
-}
-
 // Its value is the rank.
-static void start(lua_State *L, void *room) {
-    tw_script *worker = find_worker(room, lua_tointeger(L, -1));
+static void start(lua_State *L, void *context) {
+    const tw_room *room = context;
+    tw_script *worker = tw_script_of_rank(&room->workers, lua_tointeger(L, -1));
     if (worker) {
         tw_script_start(worker);
     }
@@ -68,8 +60,9 @@ void tw_worker_post(tw_room *room, lua_State *L, int64_t rank, int index) {
 }
 
 // Its value is the rank.
-static void stop(lua_State *L, void *room) {
-    tw_script *worker = find_worker(room, lua_tointeger(L, -1));
+static void stop(lua_State *L, void *context) {
+    const tw_room *room = context;
+    tw_script *worker = tw_script_of_rank(&room->workers, lua_tointeger(L, -1));
     if (worker) {
         tw_script_free(worker);
     }

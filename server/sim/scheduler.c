@@ -40,10 +40,6 @@ tw_step tw_scheduler_step(const tw_scheduler *scheduler) {
     return scheduler->step;
 }
 
-int64_t tw_scheduler_tick(const tw_scheduler *scheduler) {
-    return scheduler->tick;
-}
-
 void tw_scheduler_advance(tw_scheduler *scheduler, int64_t tick) {
     assert(tick >= scheduler->tick && tick <= tw_timers_next_tick(scheduler));
     scheduler->tick = tick;

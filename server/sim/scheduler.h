@@ -29,7 +29,6 @@ tw_scheduler *tw_scheduler_new(lua_State *L, tw_step step, const tw_runner *runn
 void tw_scheduler_free(tw_scheduler *scheduler);
 
 tw_step tw_scheduler_step(const tw_scheduler *scheduler);
-int64_t tw_scheduler_tick(const tw_scheduler *scheduler);
 void tw_scheduler_advance(tw_scheduler *scheduler, int64_t tick);
 
 // The script of the running task, or NULL between tasks.

@@ -132,7 +132,7 @@ static bool capture_string_key(walk *w, tw_node *node, tw_lua_value key) {
     }
     tw_utf8_repair(text, bytes, length);
     node->key = span_since(text, start);
-    node->key_kind = TW_KEY_REPAIRED;
+    node->key_kind = TW_BY_REPAIRED_STRING;
     uint32_t original_length = (uint32_t)length;
     tw_buffer_add(text, &original_length, sizeof original_length);
     tw_buffer_add(text, bytes, length);
@@ -140,7 +140,7 @@ static bool capture_string_key(walk *w, tw_node *node, tw_lua_value key) {
 }
 
 static void spell_integer_key(tw_snapshot *snapshot, tw_node *node) {
-    if (node->key_kind == TW_KEY_INTEGER) {
+    if (node->key_kind == TW_BY_INTEGER) {
         size_t start = snapshot->text.length;
         tw_json_write_integer(&snapshot->text, node->index);
         node->key = span_since(&snapshot->text, start);
@@ -161,7 +161,7 @@ static tw_node *add_nodes(tw_snapshot *snapshot, size_t count) {
 static bool leave_out_same_keys(walk *w, tw_node *members, size_t count) {
     size_t before = w->snapshot->left_out;
     for (size_t i = 1; i < count && members[i].left_out == TW_KEPT; i++) {
-        if (members[i].key_kind != TW_KEY_STRING &&
+        if (members[i].key_kind != TW_BY_STRING &&
             tw_compare_spans(w->snapshot, members[i - 1].key, w->snapshot, members[i].key) == 0) {
             leave_out(w, &members[i], TW_LEFT_SAME_KEY);
         }
@@ -190,7 +190,7 @@ static void close_object(walk *w, tw_node *table, tw_node *found, size_t count) 
 }
 
 static bool has_index(const tw_node *member) {
-    return member->key_kind == TW_KEY_INTEGER && member->index >= 1;
+    return member->key_kind == TW_BY_INTEGER && member->index >= 1;
 }
 
 static void close_array(walk *w, tw_node *table, tw_node *found, size_t count, size_t length) {
@@ -218,7 +218,7 @@ static bool capture_member(walk *w, tw_lua_value key, tw_lua_value value, int de
     if (tw_lua_type(key.tag) == LUA_TSTRING) {
         fitted = capture_string_key(w, &member, key) && capture_value(w, &member, value, depth);
     } else if (key.tag == TW_LUA_INTEGER) {
-        member.key_kind = TW_KEY_INTEGER;
+        member.key_kind = TW_BY_INTEGER;
         member.index = key.as.integer;
         fitted = capture_value(w, &member, value, depth);
     } else {

@@ -34,8 +34,7 @@ static void add_node(tw_buffer *out, const tw_snapshot *snapshot, const tw_node 
         for (uint32_t i = 0; i < node->members.length; i++) {
             const tw_node *member = &tw_members(snapshot, node)[i];
             if (node->kind == TW_NODE_OBJECT) {
-                add_span(out, member->key_kind == TW_KEY_INTEGER ? '#' : 's', snapshot,
-                         member->key);
+                add_span(out, member->key_kind == TW_BY_INTEGER ? '#' : 's', snapshot, member->key);
             }
             add_node(out, snapshot, member);
         }

@@ -31,7 +31,7 @@ static int compare_members(const tw_snapshot *snapshot, const tw_node *a, const 
     if (a->left_out != b->left_out || a->key_kind != b->key_kind) {
         return a->left_out != b->left_out ? a->left_out - b->left_out : a->key_kind - b->key_kind;
     }
-    if (a->key_kind != TW_KEY_REPAIRED) {
+    if (a->key_kind != TW_BY_REPAIRED_STRING) {
         return 0;
     }
     return tw_compare_spans(snapshot, original_key(snapshot, a), snapshot,

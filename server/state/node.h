@@ -15,7 +15,7 @@ typedef enum {
 } tw_node_kind;
 
 // When keys read the same as text, the first of these kinds is kept.
-typedef enum { TW_KEY_STRING, TW_KEY_INTEGER, TW_KEY_REPAIRED } tw_key_kind;
+typedef enum { TW_BY_STRING, TW_BY_INTEGER, TW_BY_REPAIRED_STRING } tw_member_key_kind;
 
 typedef enum {
     TW_KEPT,

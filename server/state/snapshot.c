@@ -95,7 +95,7 @@ static void push_table(const pusher *to, const tw_node *table) {
             lua_pushinteger(L, i + 1);
         } else {
             lua_pushlstring(L, tw_span_text(to->snapshot, members[i].key), members[i].key.length);
-            if (members[i].key_kind == TW_KEY_INTEGER) {
+            if (members[i].key_kind == TW_BY_INTEGER) {
                 lua_pushinteger(L, lua_tointeger(L, -1));
                 lua_remove(L, -2);
             }

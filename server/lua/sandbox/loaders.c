@@ -1,5 +1,6 @@
 // Turning text into functions: a script's own file, `load` and `require`. Never bytecode, which Lua
 // does not verify.
+#include "base/text.h"
 #include "lua/sandbox/budget.h"
 #include "lua/sandbox/libraries.h"
 
@@ -26,7 +27,7 @@ static bool compile(lua_State *L, const char *text, size_t length, const char *n
 
 // The end of a `#!` line stays, so that line numbers hold.
 static size_t length_of_preamble(const char *text, size_t length) {
-    size_t skipped = length >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    size_t skipped = tw_utf8_mark_length(text, length);
     if (skipped < length && text[skipped] == '#') {
         const char *end = memchr(text, '\n', length);
         return end ? (size_t)(end - text) : length;

@@ -1,0 +1,47 @@
+// Whether an input may reach a room: tw_settings_check_input.
+#include <string.h>
+
+#include "base/nearest.h"
+#include "game/schema.h"
+#include "game/settings.h"
+
+enum { LONGEST_KEY_CODE = 31, LONGEST_INPUT_NAME = 255 };
+
+static bool check_key(const json_t *data, tw_error *error) {
+    const json_t *code = json_object_get(data, "code");
+    size_t length = json_string_length(code);
+    return (length > 0 && length <= LONGEST_KEY_CODE && strlen(json_string_value(code)) == length &&
+            json_is_boolean(json_object_get(data, "down"))) ||
+           tw_fail(error, "input \"key\": data must be {\"code\": a string of 1 to 31 bytes, "
+                          "\"down\": true or false}");
+}
+
+static bool check_pointer(const json_t *data, tw_error *error) {
+    const json_t *down = json_object_get(data, "down");
+    return (json_is_number(json_object_get(data, "x")) &&
+            json_is_number(json_object_get(data, "y")) && (!down || json_is_boolean(down))) ||
+           tw_fail(error, "input \"pointer\": data must be {\"x\": a number, \"y\": a number, "
+                          "\"down\": true or false}");
+}
+
+bool tw_settings_check_input(const tw_settings *settings, const char *name, const json_t *data,
+                             tw_error *error) {
+    bool is_key = strcmp(name, "key") == 0;
+    bool is_pointer = strcmp(name, "pointer") == 0;
+    if (!*name || strlen(name) > LONGEST_INPUT_NAME) {
+        return tw_fail(error, "an input's name is 1 to %d bytes long", LONGEST_INPUT_NAME);
+    }
+    if ((is_key && !check_key(data, error)) || (is_pointer && !check_pointer(data, error))) {
+        return false;
+    }
+    json_t *schema = json_object_get(settings->inputs, name);
+    if (!schema) {
+        return !settings->inputs || is_key || is_pointer ||
+               tw_fail_unknown_key(error, "input", name, settings->inputs);
+    }
+    if (!tw_schema_accepts(schema, data, error)) {
+        tw_error_prefix(error, "input \"%s\": ", name);
+        return false;
+    }
+    return true;
+}
