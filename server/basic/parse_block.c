@@ -41,6 +41,7 @@ void tw_basic_parse_block(tw_parser *parser, tw_tail *tail, const tw_token_kind 
         if (accept(parser, TOKEN_LINE_END) || accept(parser, TOKEN_COLON)) {
             continue;
         }
+        const tw_token *start = parser->token;
         if (at_block_end(parser) && parser->token[1].op != OP_EQUAL) {
             const tw_token *stray = take(parser);
             tw_basic_report(parser->compiler, stray->place, "%s has no %s before it",
@@ -49,6 +50,7 @@ void tw_basic_parse_block(tw_parser *parser, tw_tail *tail, const tw_token_kind 
         } else {
             tw_basic_parse_statement(parser, tail);
         }
+        take_if(parser, parser->token == start); // so that no mistake is met for ever
         if (!at(parser, KEY_FUNCTION)) {
             tw_basic_end_statement(parser);
         }
@@ -259,7 +261,7 @@ bool tw_basic_parse_compound(tw_parser *parser, tw_tail *tail) {
                                       tw_basic_add_statement(parser, tail, kind, opener->place));
     } else if (opener->kind == KEY_TYPE) {
         tw_basic_parse_type(parser);
-    } else if (opener->kind == KEY_FUNCTION && parser->block_depth == 0) {
+    } else if (opener->kind == KEY_FUNCTION && parser->block_depth == parser->file_depth) {
         tw_basic_parse_function(parser);
     } else {
         return false;

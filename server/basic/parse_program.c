@@ -68,6 +68,7 @@ static void parse_file(tw_parser *parser, tw_tail *tail, const char *path, const
         .first = tokens,
         .token = tokens,
         .block_depth = parser->block_depth,
+        .file_depth = parser->block_depth,
         .include_depth = parser->include_depth + 1,
         .included = parser->included,
     };

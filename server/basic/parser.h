@@ -15,6 +15,7 @@ typedef struct {
     const tw_token *token;
     bool is_lost;
     int block_depth;
+    int file_depth; // the blocks that stand round the directive that brought this file in
     int expression_depth;
     int include_depth;
     int awaited[TOKEN_KINDS]; // how many open blocks each keyword would end

@@ -1,0 +1,2 @@
+FUNCTION Half(n)
+ENDFUNCTION n / 2

@@ -1,0 +1,2 @@
+FUNCTION Twice(n)
+ENDFUNCTION 2 * n
