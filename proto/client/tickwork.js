@@ -226,9 +226,15 @@ export class Client {
     this.#stop("closed", new TickworkError("left", "the client was closed"));
   }
 
-  /** @param {string} event @param {any} value */
+  /** As in the DOM, a listener's error is reported and stops nothing. @param {string} event @param {any} value */
   #emit(event, value) {
-    for (const listener of [...(this.#listeners.get(event) ?? [])]) listener(value);
+    for (const listener of [...(this.#listeners.get(event) ?? [])]) {
+      try {
+        listener(value);
+      } catch (error) {
+        queueMicrotask(() => { throw error; });
+      }
+    }
   }
 
   /** @param {Status} status */
@@ -424,21 +430,27 @@ export function sceneOf(view) {
   return scene;
 }
 
-/** The scene at a moment. @param {Moment} moment @returns {Scene} */
+/**
+ * The scene at a moment. `teleportDistance` is in the window's units, whatever the camera's zoom.
+ * @param {Moment} moment
+ * @returns {Scene}
+ */
 export function sceneAt({ from, to, alpha }, teleportDistance = TELEPORT_DISTANCE) {
   if (from === to || alpha <= 0 || alpha >= 1) return sceneOf(alpha >= 1 ? to : from);
   const scene = sceneOf(from);
   const displays = displaysOf(to);
   const everywhere = [...displays.values()];
+  const { zoom = 1 } = scene.camera;
+  const worldDistance = zoom > 0 ? teleportDistance / zoom : teleportDistance;
   const sprites = scene.sprites.map((entry) => {
     // A sprite may have walked from one scope into another.
     const next =
       own(displays.get(entry.holder)?.sprites, entry.name) ??
       own(everywhere.find((display) => own(display.sprites, entry.name))?.sprites, entry.name);
-    const sprite = blendSprite(entry.sprite, next, alpha, teleportDistance);
+    const sprite = blendSprite(entry.sprite, next, alpha, entry.sprite.fixed ? teleportDistance : worldDistance);
     return sprite === entry.sprite ? entry : { name: entry.name, holder: entry.holder, sprite };
   });
-  const camera = blendSprite(scene.camera, everywhere.findLast((d) => d.camera)?.camera, alpha, teleportDistance);
+  const camera = blendSprite(scene.camera, everywhere.findLast((d) => d.camera)?.camera, alpha, worldDistance);
   return { ...scene, sprites, camera };
 }
 
@@ -552,7 +564,8 @@ const MOST_STEPS = 5;
 /** The keyboard and the pointer. A host, or a test, writes; systems read. */
 export class Input {
   /** Codes as in KeyboardEvent.code. @type {Set<string>} */ keys = new Set();
-  /** The keys that went down since the last frame. @type {Set<string>} */ pressed = new Set();
+  /** The keys that went down since the last frame; in a fixed step, since the last step. @type {Set<string>} */
+  pressed = new Set();
   /** In CSS pixels from the canvas's top left. */ pointer = { x: 0, y: 0, down: false };
   /** @type {Set<(name: "key" | "pointer", data: any) => void>} */ #listeners = new Set();
 
@@ -615,6 +628,7 @@ export class App {
   #frameSystems;
   #viewport = { width: NaN, height: NaN };
   #backlog = 0;
+  /** A frame may have no fixed step, or several. @type {Set<string>} */ #pressedSinceStep = new Set();
   #host = new AbortController();
 
   /** @param {typeof WINDOW} window @param {Module[]} modules */
@@ -645,7 +659,7 @@ export class App {
       if (this.#host.signal.aborted) return;
     }
     this.status = "running";
-    for (const system of this.#frameSystems) system.update(0, this);
+    this.#each(this.#frameSystems, (system) => system.update(0, this));
   }
 
   /** Runs one frame. @param {number} delta Seconds. */
@@ -653,13 +667,18 @@ export class App {
     if (this.status !== "running") return;
     this.resize(width, height);
     const alpha = this.#step(delta);
-    for (const system of this.#fixedSystems) system.interpolate?.(alpha, this);
-    for (const system of this.#frameSystems) system.update(delta, this);
+    this.#each(this.#fixedSystems, (system) => system.interpolate?.(alpha, this));
+    this.#each(this.#frameSystems, (system) => system.update(delta, this));
     const frame = { delta, viewport: this.#viewport, density, input: this.input, alpha };
-    for (const module of this.#modules) {
-      if (!this.#host.signal.aborted) module.render?.(frame, this);
-    }
+    this.#each(this.#modules, (module) => module.render?.(frame, this));
     this.input.pressed.clear();
+  }
+
+  /** Any callback may dispose of the app. @template T @param {T[]} items @param {(item: T) => void} call */
+  #each(items, call) {
+    for (const item of items) {
+      if (this.status !== "disposed") call(item);
+    }
   }
 
   /** @param {number} delta */
@@ -668,9 +687,18 @@ export class App {
     // The margin keeps rounding from putting a step off to the next frame.
     const due = Math.floor(this.#backlog + 1e-9);
     this.#backlog = Math.max(0, this.#backlog - due);
-    for (let step = 0; step < Math.min(due, MOST_STEPS); step++) {
-      for (const system of this.#fixedSystems) system.update(FIXED_STEP, this);
-      for (const module of this.#modules) module.update?.(FIXED_STEP, this.input, this);
+    const { input } = this;
+    const pressedSinceFrame = input.pressed;
+    for (const code of pressedSinceFrame) this.#pressedSinceStep.add(code);
+    input.pressed = this.#pressedSinceStep;
+    try {
+      for (let step = 0; step < Math.min(due, MOST_STEPS); step++) {
+        this.#each(this.#fixedSystems, (system) => system.update(FIXED_STEP, this));
+        this.#each(this.#modules, (module) => module.update?.(FIXED_STEP, input, this));
+        input.pressed.clear();
+      }
+    } finally {
+      input.pressed = pressedSinceFrame;
     }
     return this.#backlog;
   }
@@ -679,20 +707,20 @@ export class App {
   resize(width, height) {
     if (width === this.#viewport.width && height === this.#viewport.height) return;
     this.#viewport = { width, height };
-    for (const module of this.#modules) module.resize?.(width, height, this);
+    this.#each(this.#modules, (module) => module.resize?.(width, height, this));
   }
 
   pause() {
     if (this.status !== "running") return;
     this.status = "paused";
     this.input.releaseAll();
-    for (const module of this.#modules) module.pause?.(this);
+    this.#each(this.#modules, (module) => module.pause?.(this));
   }
 
   resume() {
     if (this.status !== "paused") return;
     this.status = "running";
-    for (const module of this.#modules) module.resume?.(this);
+    this.#each(this.#modules, (module) => module.resume?.(this));
   }
 
   /** Tears everything down, last first, and then throws the first error that this met. */
@@ -721,7 +749,7 @@ export class App {
   }
 
   /** Hosts the app in this page, on a canvas that CSS sizes, or on a new one. @param {HTMLCanvasElement} [canvas] */
-  async run(canvas = addCanvas(this.window)) {
+  async run(canvas = addCanvas(this.window, this.#host.signal)) {
     const { signal } = this.#host;
     document.title = this.window.title;
     await this.ready(createRenderer(canvas, this.window.backend));
@@ -734,9 +762,10 @@ export class App {
   }
 }
 
-/** @param {{width: number, height: number}} size */
-function addCanvas({ width, height }) {
+/** @param {{width: number, height: number}} size @param {AbortSignal} signal */
+function addCanvas({ width, height }, signal) {
   const canvas = document.body.appendChild(document.createElement("canvas"));
+  signal.addEventListener("abort", () => canvas.remove());
   Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
   return canvas;
 }

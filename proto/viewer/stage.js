@@ -1,5 +1,5 @@
 // The module that draws the game.
-import { app, sceneAt } from "../client/tickwork.js";
+import { app, sceneAt, sceneOf } from "../client/tickwork.js";
 import { CanvasPainter } from "./canvas_painter.js";
 import { byId, setText } from "./dom.js";
 import { Projection, windowOf } from "./geometry.js";
@@ -14,6 +14,8 @@ import { drawSprite, drawTextLayer } from "./sprites.js";
 /** A live room or a replay. @typedef {{view: View, tick: number, window: Window, moment: () => Moment}} Source */
 
 const BACKGROUND = "#000000";
+/** A sprite that crosses more of the window than this in one snapshot has jumped. */
+const TELEPORT_SHARE = 1 / 8;
 
 export class Stage {
   backend = "";
@@ -49,8 +51,9 @@ export class Stage {
   render({ viewport }, running) {
     const { canvas } = running.renderer;
     const assets = running.requireService("assets");
-    const { width, height } = this.#source.window;
-    const scene = sceneAt(this.#source.moment(), Math.max(width, height) / 8);
+    const moment = this.#source.moment();
+    const { width, height } = windowOf(this.#source.window, sceneOf(moment.from));
+    const scene = sceneAt(moment, Math.max(width, height) * TELEPORT_SHARE);
     const picture = [scene, canvas.width, canvas.height, assets.version];
     if (picture.every((part, index) => part === this.#drawn[index])) return;
     this.#drawn = picture;

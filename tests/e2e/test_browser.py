@@ -192,6 +192,21 @@ def test_the_camera_the_text_layer_and_a_changed_window(browser, serve, make_gam
     assert page.driver.title.startswith("Changed")
 
 
+def test_a_jump_is_judged_by_the_window_that_the_game_has_set(browser, serve, make_game):
+    source = """
+    state.display = { window = { width = 100, height = 75 } }
+    sprite("dot", { x = 10, y = 40, w = 6, tint = "#ff0000" })
+    """
+    page = browser.open(serve(make_game(source)), "/?game=game").started()
+    for goal, drawn_at in ((20, 15), (70, 10)):
+        page.value("""void (tickwork.source.moment = () => {
+          const from = tickwork.source.view, to = structuredClone(from);
+          to.state.display.sprites.dot.x = arguments[0];
+          return { from, to, alpha: 0.5 };
+        })""", goal)
+        wait_for_pixels(page, {(4 * drawn_at, 160): RED})
+
+
 def test_a_basic_program_is_drawn_where_it_says(browser, serve, make_game):
     source = """
     SetVirtualResolution(400, 300)

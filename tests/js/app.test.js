@@ -85,6 +85,36 @@ test("a frame has its delta, viewport, density and input", async () => {
   assert.equal(game.input.keys.size, 0);
 });
 
+test("one fixed step sees each key press, however the frames fall", async () => {
+  const steps = [];
+  const frames = [];
+  const game = app({
+    update: (_step, input) => steps.push([...input.pressed].join()),
+    render: ({ input }) => frames.push([...input.pressed].join()),
+  });
+  await game.ready({});
+  game.input.setKey("KeyA", true);
+  game.update(0.5 / 60);
+  game.update(0.5 / 60);
+  game.input.setKey("KeyB", true);
+  game.update(2 / 60);
+  assert.deepEqual([steps, frames], [["KeyA", "KeyB", ""], ["KeyA", "", "KeyB"]]);
+});
+
+test("nothing runs after a dispose in the middle of a frame", async () => {
+  const trace = [];
+  const game = app({
+    modules: [{ fixedSystems: { quit: (_step, running) => running.dispose() } }, probe("a", trace)],
+    fixedSystems: { physics: { update: () => trace.push("step"), interpolate: () => trace.push("interpolate") } },
+    frameSystems: { camera: (delta) => delta > 0 && trace.push("frame") },
+    update: () => trace.push("update"),
+  });
+  await game.ready({});
+  game.update(3 / 60);
+  game.resize(1, 1);
+  assert.deepEqual(trace, ["ready a", "resize a", "dispose a", "close a"]);
+});
+
 /** Frames rendered in one second of a 120 Hz display. */
 async function framesASecond(window, hasFocus) {
   const page = new EventTarget();

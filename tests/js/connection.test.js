@@ -84,3 +84,15 @@ test("inputs count on from the seat's last acknowledged one", (t) => {
   sockets[0].admit({ ack: 41 });
   assert.equal(client.send("move"), 42);
 });
+
+test("a listener's error is reported, and stops neither other listeners nor the client", (t) => {
+  const { client, sockets } = fakeClient(t);
+  const reports = t.mock.method(globalThis, "queueMicrotask", () => {}).mock;
+  const heard = [];
+  client.on("error", () => assert.fail("clumsy"));
+  client.on("error", ({ code }) => heard.push(code));
+  sockets[0].admit();
+  sockets[0].say({ type: "error", code: "replaced", message: "" });
+  assert.deepEqual([heard, client.status], [["replaced"], "closed"]);
+  assert.throws(reports.calls[0].arguments[0], /clumsy/);
+});

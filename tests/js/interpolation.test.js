@@ -35,6 +35,14 @@ test("a sprite slides from one scope into another", () => {
   assert.equal(sceneAt({ from, to, alpha: 0.5 }).sprites[0].sprite.x, 4);
 });
 
+test("a jump is judged by how far it goes on the screen", () => {
+  const xAfter = (zoom, distance, fixed) => {
+    const [from, to] = [0, distance].map((x) => viewWith({ display: { camera: { zoom }, sprites: { a: { x, fixed } } } }));
+    return sceneAt({ from, to, alpha: 0.5 }).sprites[0].sprite.x;
+  };
+  assert.deepEqual([xAfter(32, 2), xAfter(32, 10), xAfter(32, 10, true), xAfter(0.1, 400)], [1, 0, 5, 200]);
+});
+
 // Ticks are 10 ms and snapshots 100 ms, so views are shown 150 ms late.
 function rig(t) {
   const { client, sockets: [socket] } = fakeClient(t);
