@@ -1,5 +1,6 @@
 tw_part(basic
   SOURCES
+    arena.c
     check_call.c
     check_expression.c
     check_operator.c
@@ -17,9 +18,10 @@ tw_part(basic
     emit_program.c
     emit_statement.c
     emit_value.c
-    flow.c
+    endless_loops.c
+    labels.c
     lexer.c
-    memory.c
+    names.c
     parse_block.c
     parse_declaration.c
     parse_expression.c

@@ -1,7 +1,7 @@
 // The BASIC compiler: BASIC text in, Lua text out. It reads no file, clock or locale, and keeps
 // nothing between calls, so any thread may use it. docs/basic.md describes the language.
 //
-//     lexer.c -> parse_*.c -> declare.c, flow.c, check_*.c, portable.c -> emit_*.c
+//   lexer.c -> parse_*.c -> labels.c, declare.c, check_*.c, endless_loops.c, portable.c -> emit_*.c
 //
 // The Lua text is a chunk that takes one argument: the table that the run-time library's "core"
 // module returns. It uses no global.

@@ -60,7 +60,7 @@ typedef struct {
     unsigned areas;       // a bit for each area of commands that is used
 } tw_compiler;
 
-// memory.c: all of it is zeroed, and freed with the compiler.
+// arena.c: all of it is zeroed, and freed with the compiler.
 __attribute__((returns_nonnull)) void *tw_basic_allocate(tw_compiler *compiler, size_t size);
 char *tw_basic_copy(tw_compiler *compiler, const char *bytes, size_t length);
 __attribute__((format(printf, 2, 3))) char *tw_basic_format(tw_compiler *compiler,
@@ -69,6 +69,7 @@ void tw_basic_free_arena(tw_compiler *compiler);
 
 #define NEW(compiler, type) ((type *)tw_basic_allocate(compiler, sizeof(type)))
 
+// names.c
 bool tw_basic_same_name(const char *a, const char *b);
 void *tw_basic_find(const tw_names *names, const char *name);
 void tw_basic_define(tw_compiler *compiler, tw_names *names, const char *name, void *value);
