@@ -166,3 +166,14 @@ void tw_print_listening(const char *address, int port) {
            port);
     fflush(stdout);
 }
+
+void tw_add_replay_command(tw_buffer *out, const char *path, bool checks_invariants) {
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-";
+    const char *quote = path[strspn(path, plain)] ? "'" : "";
+    tw_buffer_printf(out, "tickwork replay %s%s", quote, path[0] == '-' ? "./" : "");
+    for (; *path; path++) {
+        tw_buffer_printf(out, *path == '\'' ? "'\\%c'" : "%c", *path);
+    }
+    tw_buffer_printf(out, "%s%s", quote, checks_invariants ? " --invariants" : "");
+}

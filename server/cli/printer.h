@@ -1,5 +1,5 @@
-// Prints what a room does, for people or as JSON lines. `run` and `replay` share it, which is why
-// they print the same.
+// The output that commands share. Most of it is what a room does, for people or as JSON lines,
+// which is why `run` and `replay` print the same.
 #pragma once
 
 #include <stdio.h>
@@ -26,3 +26,6 @@ __attribute__((format(printf, 1, 2))) void tw_print_warning(const char *format, 
 
 // The line that says that a server is ready.
 void tw_print_listening(const char *address, int port);
+
+// Appends `tickwork replay PATH`, quoted for a shell.
+void tw_add_replay_command(tw_buffer *out, const char *path, bool checks_invariants);

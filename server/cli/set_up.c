@@ -48,14 +48,3 @@ tw_batch tw_set_up_batch(tw_batch batch, const tw_driver_config *config, tw_word
     batch.on_progress = tw_progress_show;
     return batch;
 }
-
-void tw_add_replay_command(tw_buffer *out, const char *path, bool checks_invariants) {
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-";
-    const char *quote = path[strspn(path, plain)] ? "'" : "";
-    tw_buffer_printf(out, "tickwork replay %s%s", quote, path[0] == '-' ? "./" : "");
-    for (; *path; path++) {
-        tw_buffer_printf(out, *path == '\'' ? "'\\%c'" : "%c", *path);
-    }
-    tw_buffer_printf(out, "%s%s", quote, checks_invariants ? " --invariants" : "");
-}

@@ -12,6 +12,3 @@ void tw_set_up_free(tw_driver_config *config);
 
 // Completes what the flags gave, and adds a progress bar.
 tw_batch tw_set_up_batch(tw_batch batch, const tw_driver_config *config, tw_words bots);
-
-// Appends `tickwork replay PATH`, quoted for a shell.
-void tw_add_replay_command(tw_buffer *out, const char *path, bool checks_invariants);

@@ -7,7 +7,8 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "cli/set_up.h"
+#include "cli/command.h"
+#include "cli/printer.h"
 #include "cli/test_report.h"
 #include "game/file.h"
 #include "record/line_writer.h"
