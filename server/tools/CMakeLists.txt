@@ -4,6 +4,8 @@ tw_part(tools
     chance.c
     diff.c
     explore.c
+    keyboard.c
+    literals.c
     match.c
     monkey.c
     sample.c

@@ -6,8 +6,8 @@
 
 typedef struct {
     int64_t tick; // the last that was compared
-    json_t
-        *differences; // [{"path", "a", "b"}], where a side with no value has no key; may be empty
+    // [{"path", "a", "b"}], where a side with no value has no key. Empty if the runs are the same.
+    json_t *differences;
 } tw_difference;
 
 // The replays ignore their hashes, and have not run. False if a file is damaged.

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "tools/keyboard.h"
 #include "tools/sample.h"
 
 enum { MOST_PLAYERS = 4 };
@@ -106,8 +107,8 @@ static void send_input(tw_monkey *monkey, size_t action, tw_records *records) {
     bool is_down = tw_chance_one_in(&monkey->chance, 2);
     json_t *data;
     if (action == KEY) {
-        data = json_pack("{s:O,s:b}", "code",
-                         tw_sample_item(monkey->literals.keys, &monkey->chance), "down", is_down);
+        data = json_pack("{s:s,s:b}", "code",
+                         tw_keyboard_pick(monkey->literals.keys, &monkey->chance), "down", is_down);
     } else if (action == POINTER) {
         json_int_t x = coordinate(monkey, "width");
         data =

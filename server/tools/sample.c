@@ -1,116 +1,13 @@
 #include "tools/sample.h"
 
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
 
 #include "base/alloc.h"
-#include "base/file_entry.h"
 
-enum { LONGEST_HANDLER = 600, LITERAL_TRIES = 8 };
-enum { LONGEST_LITERAL = 40, MOST_LITERALS = 1000, USUAL_LENGTH = 4, LONGEST_SAMPLE = 256 };
+enum { LITERAL_TRIES = 8, USUAL_LENGTH = 4, LONGEST_SAMPLE = 256 };
 
-static bool holds(const json_t *list, const json_t *value) {
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        if (json_equal(json_array_get(list, i), value)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static void add_once(json_t *list, json_t *value) {
-    if (value && json_array_size(list) < MOST_LITERALS && !holds(list, value)) {
-        json_array_append(list, value);
-    }
-    json_decref(value);
-}
-
-static bool is_key_code(const char *text) {
-    static const char *const beginnings[] = {"Key",   "Digit",     "Arrow", "Numpad",
-                                             "Space", "Enter",     "Shift", "Escape",
-                                             "Tab",   "Backspace", "Alt",   "Control"};
-    for (size_t i = 0; text && i < TW_COUNT(beginnings); i++) {
-        if (strncmp(text, beginnings[i], strlen(beginnings[i])) == 0) {
-            return !strchr(text, ' ') && strlen(text) < 16;
-        }
-    }
-    return false;
-}
-
-// No lexer: a literal that is missed or imagined only shifts the odds.
-static void scan(const char *text, tw_literals *literals) {
-    while (*(text += strcspn(text, "\"'0123456789"))) {
-        if (*text != '"' && *text != '\'') {
-            char *end;
-            double number = strtod(text, &end);
-            add_once(literals->numbers, json_real(number));
-            text = end;
-            continue;
-        }
-        size_t length = strcspn(text + 1, *text == '"' ? "\"\n" : "'\n");
-        bool is_closed = text[1 + length] == *text;
-        json_t *string =
-            is_closed && length <= LONGEST_LITERAL ? json_stringn(text + 1, length) : NULL;
-        if (is_key_code(json_string_value(string))) {
-            add_once(literals->keys, json_incref(string));
-        }
-        add_once(literals->strings, string);
-        text += is_closed ? length + 2 : 1;
-    }
-}
-
-static void scan_handlers(const char *text, const char *input, tw_literals *literals) {
-    for (const char *at = text; *input && (at = strstr(at, input));) {
-        bool is_quoted = at > text && strchr("\"'", at[-1]) && at[strlen(input)] == at[-1];
-        at += strlen(input);
-        if (is_quoted) {
-            const char *next = strstr(at, "on_input");
-            ptrdiff_t length =
-                next && next - at < LONGEST_HANDLER ? next - at - 1 : LONGEST_HANDLER;
-            char *handler = tw_format("%.*s", (int)length, at + 1);
-            scan(handler, literals);
-            free(handler);
-        }
-    }
-}
-
-tw_literals tw_literals_find(json_t *files, const char *input) {
-    tw_literals literals = {json_array(), json_array(), json_array()};
-    const char *path;
-    json_t *entry;
-    json_object_foreach (files, path, entry) {
-        tw_buffer text = {0};
-        tw_file_entry_text(entry, &text);
-        if (input) {
-            scan_handlers(tw_buffer_text(&text), input, &literals);
-        } else {
-            scan(tw_buffer_text(&text), &literals);
-        }
-        tw_buffer_free(&text);
-    }
-    if (!input || json_array_size(literals.strings) == 0) {
-        add_once(literals.strings, json_string(""));
-        add_once(literals.strings, json_string("\u00e9\U0001F600"));
-    }
-    if (!input || json_array_size(literals.numbers) == 0) {
-        add_once(literals.numbers, json_real(0));
-    }
-    if (json_array_size(literals.keys) == 0) {
-        json_decref(literals.keys);
-        literals.keys =
-            json_pack("[s,s,s,s,s,s,s,s,s,s,s]", "ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown",
-                      "KeyW", "KeyA", "KeyS", "KeyD", "Space", "Enter", "Escape");
-    }
-    return literals;
-}
-
-void tw_literals_free(tw_literals *literals) {
-    json_decref(literals->strings);
-    json_decref(literals->numbers);
-    json_decref(literals->keys);
-}
-
-json_t *tw_sample_item(const json_t *array, tw_chance *chance) {
+static json_t *sample_item(const json_t *array, tw_chance *chance) {
     return json_array_get(array, tw_chance_below(chance, json_array_size(array)));
 }
 
@@ -132,7 +29,7 @@ static json_t *sample_number(const json_t *schema, bool is_whole, const tw_liter
     }
     for (int tries = 0; way > 0 && way <= 4 && tries < LITERAL_TRIES; tries++) {
         // A literal, or what lies just past it.
-        double literal = json_real_value(tw_sample_item(literals->numbers, chance)) +
+        double literal = json_real_value(sample_item(literals->numbers, chance)) +
                          (way == 4 ? (double)tw_chance_below(chance, 3) - 1 : 0);
         literal = tw_chance_one_in(chance, 4) ? -literal : literal;
         if (literal >= least && literal <= most) {
@@ -154,7 +51,7 @@ static size_t sample_length(const json_t *schema, const char *least_key, const c
 }
 
 static json_t *sample_string(const json_t *schema, const tw_literals *literals, tw_chance *chance) {
-    json_t *literal = tw_sample_item(literals->strings, chance);
+    json_t *literal = sample_item(literals->strings, chance);
     double size = (double)json_string_length(literal);
     if (size >= bound(schema, "minLength", 0) && size <= bound(schema, "maxLength", INFINITY) &&
         !tw_chance_one_in(chance, 8)) {
@@ -206,7 +103,7 @@ static const char *choose_type(const json_t *schema, tw_chance *chance) {
     static const char *const any[] = {"object", "null", "boolean", "integer", "number", "string"};
     const json_t *type = json_object_get(schema, "type");
     if (type) {
-        return json_string_value(json_is_array(type) ? tw_sample_item(type, chance) : type);
+        return json_string_value(json_is_array(type) ? sample_item(type, chance) : type);
     }
     for (size_t i = 0; i < TW_COUNT(hints); i++) {
         if (json_object_get(schema, hints[i][0])) {
@@ -219,9 +116,9 @@ static const char *choose_type(const json_t *schema, tw_chance *chance) {
 json_t *tw_sample(json_t *schema, const tw_literals *literals, tw_chance *chance) {
     const json_t *choices = json_object_get(schema, "enum");
     if (choices) {
-        const json_t *choice = tw_sample_item(choices, chance);
-        if (!holds(literals->strings, choice)) {
-            choice = tw_sample_item(choices, chance);
+        const json_t *choice = sample_item(choices, chance);
+        if (!tw_literals_hold_string(literals, choice)) {
+            choice = sample_item(choices, chance);
         }
         return json_deep_copy(choice); // other threads share the schema
     }

@@ -68,6 +68,11 @@ def test_the_whole_test_api(shop):
      ["shop_test.lua:2: at a.2.hp: expected 3, got 2", 'at b: expected "x", got nil'], ""),
     ("t.near(0.1 + 0.2, 0.4, 0.01)", ["expected 0.4 within 0.01, got 0.30000000000000004"], ""),
     ("t.ok(false, 'why')", ["shop_test.lua:2: why"], ""),
+    ("t:ok(false)", ["shop_test.lua:2: write t.ok(...), with a dot"], ""),
+    ("t:room()", ["shop_test.lua:2: write t.room(...), with a dot"], ""),
+    ("room.add_bot('idle')", ["shop_test.lua:2: write room:add_bot(...), with a colon"], ""),
+    ("a.leave()", ["shop_test.lua:2: write player:leave(...), with a colon"], ""),
+    ("t.near(1, 2, 'why')", ["shop_test.lua:2: t.near takes"], ""),
     ("room:add_bot('idel')", ['shop_test.lua:2: unknown bot "idel"'], ""),
     ("t.room { sed = 1 }", ["shop_test.lua:2:", "not sed"], ""),
     ("a:send('crash'); room:step(5)", ["tick 1: about to", "fault at tick 1: main.lua:7: planted"], "planted"),
@@ -225,6 +230,16 @@ def test_explore_presses_keys_and_the_pointer_when_there_are_no_schemas(make_gam
     outcome = tickwork("explore", game, cwd=tmp_path)
     assert outcome.status == 1 and "corner" in outcome.out and " to 3\n" in outcome.out
     assert "tickwork replay finding.jsonl" in outcome.out and (tmp_path / "finding.jsonl").exists()
+
+
+@pytest.mark.parametrize("name, source", [
+    ("main.bas", 'SetWindowTitle("SpaceInvaders")\nREPEAT\nSync()\nUNTIL GetRawKeyPressed(82)\nTHROW "planted"'),
+    ("main.lua", 'on_input("key", function(_, key) assert(key.code ~= "Digit" .. 7, "planted") end) print("Space")'),
+])
+def test_explore_presses_keys_that_the_sources_do_not_spell_out(tmp_path, name, source):
+    write_files(tmp_path, {name: source})
+    outcome = tickwork("explore", name, cwd=tmp_path)
+    assert outcome.status == 1 and "planted" in outcome.out and " to 2\n" in outcome.out
 
 
 def test_explore_sends_only_what_a_client_could(make_game, tmp_path):

@@ -50,6 +50,9 @@ end
 
 function library.assertions.near(actual, expected, tolerance, message)
   tolerance = tolerance or 1e-6
+  if type(expected) ~= "number" or type(tolerance) ~= "number" then
+    error("t.near takes a value, the expected number, a tolerance and a message", 2)
+  end
   local is_near = type(actual) == "number" and math.abs(actual - expected) <= tolerance
   if not is_near then
     fail(message, ("expected %s within %s, got %s"):format(show(expected), show(tolerance), show(actual)))

@@ -151,3 +151,13 @@ for action, is_away in pairs { disconnect = true, reconnect = false, leave = tru
     if player.id then queue(inside[player].room, { type = action, player = player.id }, player) end
   end
 end
+
+-- A game writes room.add_bot(...), so the same slip in a test is likely.
+for noun, class in pairs { room = Room, player = Player } do
+  for name, method in pairs(class) do
+    class[name] = function(self, ...)
+      if not inside[self] then error(("write %s:%s(...), with a colon"):format(noun, name), 2) end
+      return method(self, ...)
+    end
+  end
+end

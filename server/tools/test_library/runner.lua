@@ -31,11 +31,23 @@ local function describe(problem)
   return text
 end
 
+local function new_t()
+  local t = { seed = math.tointeger(tonumber(library.seed)) }
+  local function add(name, action)
+    t[name] = function(first, ...)
+      -- Or t:ok(false) would pass.
+      if rawequal(first, t) then error(("write t.%s(...), with a dot"):format(name), 2) end
+      return action(first, ...)
+    end
+  end
+  add("room", library.new_room)
+  for name, assertion in pairs(library.assertions) do add(name, assertion) end
+  return t
+end
+
 -- Gives what went wrong, or nil.
 function library.run(index)
   library.forget_rooms()
-  local t = { room = library.new_room, seed = math.tointeger(tonumber(library.seed)) }
-  for name, assertion in pairs(library.assertions) do t[name] = assertion end
-  local passed, problem = xpcall(bodies[index], describe, t)
+  local passed, problem = xpcall(bodies[index], describe, new_t())
   return not passed and problem or nil
 end
