@@ -1,0 +1,11 @@
+import subprocess
+import sys
+
+from program import BINARY, ROOT
+
+
+def test_the_soak_still_runs():
+    done = subprocess.run([sys.executable, "-B", ROOT / "tests/soak/run.py", BINARY, "--seconds", "1", "--rooms", "2"],
+                          capture_output=True, text=True, timeout=500)
+    assert done.returncode == 0, done.stderr
+    assert "recordings: all" in done.stdout

@@ -1,0 +1,1 @@
+every(1, function() send("move", { speed = math.random(9) }) end)
