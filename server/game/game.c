@@ -83,9 +83,13 @@ json_t *tw_game_fetch(void *context, const char *path) {
     json_t *entry = json_deep_copy(json_object_get(game->files, path));
     if (!entry) {
         tw_error unused;
+        errno = 0;
         entry = read_entry(game, path, &unused);
+        // The machine's bad moment must not hide the file from every later room.
+        bool may_pass =
+            !entry && (errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == EIO);
         entry = entry ? entry : json_null();
-        if (json_object_size(game->files) < MOST_CACHED_FILES) {
+        if (!may_pass && json_object_size(game->files) < MOST_CACHED_FILES) {
             json_object_set_new(game->files, path, json_deep_copy(entry));
         }
     }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -136,10 +137,16 @@ static void report_results(tw_archive *archive) {
     }
 }
 
+// A hundredth of the time that recordings are kept, within reason.
+static uint64_t sweep_period_ms(const tw_archive *archive) {
+    double period = archive->host->config.keep_days * SECONDS_PER_DAY * 1000 / 100;
+    return period == 0 || period > SWEEP_MS ? SWEEP_MS : (uint64_t)fmax(period, RETRY_MS);
+}
+
 static void start_job(tw_archive *archive) {
     uint64_t now = uv_now(&archive->host->loop);
     if (archive->host->config.keep_days > 0 && now >= archive->next_sweep_ms) {
-        archive->next_sweep_ms = now + SWEEP_MS;
+        archive->next_sweep_ms = now + sweep_period_ms(archive);
     } else if (!tw_list_is_empty(&archive->uncompressed)) {
         archive->compressing = TW_ITEM(archive->uncompressed.next, ended_room, link);
         tw_list_remove(&archive->compressing->link);
@@ -165,8 +172,8 @@ static void advance(tw_archive *archive) {
     if (!archive->is_busy) {
         start_job(archive);
     }
-    uv_timer_start(&archive->timer, on_timer,
-                   tw_list_is_empty(&archive->unreported) ? SWEEP_MS : RETRY_MS, 0);
+    bool is_reported = tw_list_is_empty(&archive->unreported);
+    uv_timer_start(&archive->timer, on_timer, is_reported ? sweep_period_ms(archive) : RETRY_MS, 0);
 }
 
 tw_archive *tw_archive_open(tw_host *host) {

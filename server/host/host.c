@@ -11,6 +11,7 @@
 #include "host/directory.h"
 #include "host/results.h"
 #include "host/routes.h"
+#include "host/secret.h"
 #include "host/watch.h"
 #include "host/worker.h"
 #include "net/listener.h"
@@ -32,11 +33,20 @@ static int64_t raise_descriptor_limit(void) {
     return limit.rlim_cur < INT32_MAX ? (int64_t)limit.rlim_cur : INT32_MAX;
 }
 
+// A new descriptor gets the lowest number that is free.
+static int64_t free_descriptors(int64_t limit) {
+    int lowest = dup(STDERR_FILENO);
+    if (lowest < 0) {
+        return 0;
+    }
+    close(lowest);
+    return limit - lowest;
+}
+
 static void derive_limits(tw_host *host) {
     const tw_host_limits *limits = &host->config.limits;
     uint64_t handshake_ms = (uint64_t)(limits->handshake_seconds * 1000);
     uint64_t silence_ms = (uint64_t)(limits->silence_seconds * 1000);
-    host->descriptor_share = raise_descriptor_limit() / 4 * 3;
     host->http = (tw_http_config){.request_ms = handshake_ms,
                                   .stall_ms = silence_ms,
                                   .max_body_bytes = MAX_BODY_BYTES,
@@ -62,8 +72,9 @@ static void on_listener_trouble(void *context, const char *message) {
     tw_log_say(host->log, TW_LOG_WARNING, "accept", NULL, "new connections wait: %s", message);
 }
 
-static bool listen_on_port(tw_host *host, tw_error *error) {
-    int64_t affordable = host->descriptor_share;
+static bool listen_on_port(tw_host *host, int64_t descriptor_limit, tw_error *error) {
+    int64_t affordable = free_descriptors(descriptor_limit) / 4 * 3;
+    host->descriptor_share = affordable;
     int64_t wanted = host->config.limits.connections + SPARE_CONNECTIONS;
     tw_listener_config config = {.host = host->config.address,
                                  .port = (int)host->config.port,
@@ -178,6 +189,9 @@ static void shut_down(tw_host *host) {
 }
 
 tw_host *tw_host_open(const tw_host_config *config, tw_error *error) {
+    if (!tw_secret_check_digests(error)) {
+        return NULL;
+    }
     tw_host *host = tw_alloc(sizeof *host);
     if (uv_loop_init(&host->loop) != 0 || !tw_mailbox_open(&host->front, &host->loop)) {
         tw_error_set(error, "cannot start: the system is out of descriptors");
@@ -188,12 +202,13 @@ tw_host *tw_host_open(const tw_host_config *config, tw_error *error) {
     host->log = tw_log_open(STDERR_FILENO, config->logs_json);
     host->directory = tw_directory_new(host);
     tw_net_init(&host->net, &host->loop, &host->metrics.traffic);
+    int64_t descriptor_limit = raise_descriptor_limit();
     derive_limits(host);
     catch_signals(host);
     host->catalog = tw_catalog_open(config->games, config->game_count, error);
     host->data = host->catalog ? tw_data_open(config->data_folder, error) : NULL;
-    if (!host->data || !listen_on_port(host, error) || !start_workers(host, error) ||
-        !take_up_data(host, error)) {
+    if (!host->data || !start_workers(host, error) ||
+        !listen_on_port(host, descriptor_limit, error) || !take_up_data(host, error)) {
         shut_down(host);
         return NULL;
     }

@@ -127,6 +127,7 @@ static void after_sync(uv_work_t *sync, int status) {
 }
 
 static void start_sync(tw_journal *journal) {
+    uv_timer_stop(&journal->timer);
     journal->syncing = journal->written;
     uv_queue_work(journal->config.loop, &journal->sync, run_sync, after_sync);
 }
@@ -185,6 +186,10 @@ tw_journal_state tw_journal_append(tw_journal *journal, tw_buffer *lines, bool u
         plan_sync(journal);
     }
     return state_of(journal);
+}
+
+void tw_journal_sync_always(tw_journal *journal) {
+    journal->config.syncs_always = true;
 }
 
 size_t tw_journal_length(const tw_journal *journal) {

@@ -37,6 +37,9 @@ void tw_journal_close(tw_journal *journal);
 // when the system sees fit.
 tw_journal_state tw_journal_append(tw_journal *journal, tw_buffer *lines, bool urgent);
 
+// From the next append on, it is as if it had been opened with `syncs_always`.
+void tw_journal_sync_always(tw_journal *journal);
+
 size_t tw_journal_length(const tw_journal *journal);
 
 // Why it is failing.

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/error.h"
+
 enum {
     TW_CODE_SIZE = 65,   // the longest room code, and a NUL
     TW_DIGEST_SIZE = 65, // SHA-256 in hex, and a NUL
@@ -12,6 +14,9 @@ enum {
 
 // 128 bits in hex, for the caller to free.
 char *tw_secret_new(void);
+
+// OpenSSL's configuration can take away the digests that tokens and handshakes need.
+bool tw_secret_check_digests(tw_error *error);
 
 // Takes the same time wherever the two differ.
 bool tw_secret_equals(const char *given, const char *secret);

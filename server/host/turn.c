@@ -210,6 +210,10 @@ bool tw_match_store(tw_match *match) {
     if (lines->length > 0) {
         match->host->metrics.recorded_bytes += (int64_t)lines->length;
     }
+    // Nobody hears of an end that a power cut or a failed sync could still take back.
+    if (tw_match_has_ended(match)) {
+        tw_journal_sync_always(match->journal);
+    }
     bool was_failing = match->disk == TW_JOURNAL_FAILING;
     // The check of a room that sleeps unwatched promises nothing to anyone.
     bool is_urgent = match->needs_sync || !tw_list_is_empty(&match->clients);

@@ -2,6 +2,7 @@
 
 #include <openssl/evp.h>
 #include <openssl/sha.h>
+#include <stdlib.h>
 
 // Sixteen bytes in base64: 22 digits and two of padding.
 static bool is_key(const char *key) {
@@ -34,7 +35,9 @@ static void add_accept_header(tw_exchange *exchange) {
     int length = snprintf(text, sizeof text, "%s258EAFA5-E914-47DA-95CA-C5AB0DC85B11",
                           tw_http_header(tw_exchange_request(exchange), "Sec-WebSocket-Key"));
     unsigned char digest[SHA_DIGEST_LENGTH];
-    SHA1((const unsigned char *)text, (size_t)length, digest);
+    if (!SHA1((const unsigned char *)text, (size_t)length, digest)) {
+        abort(); // out of memory, as in base/alloc.h
+    }
     EVP_EncodeBlock((unsigned char *)text, digest, sizeof digest);
     tw_exchange_add_header(exchange, "Sec-WebSocket-Accept", text);
 }

@@ -39,6 +39,10 @@ def make_jwt(claims, secret=JWT_SECRET, algorithm="HS256"):
     return body + "." + encode(hmac.digest(secret.encode(), body.encode(), hashlib.sha256))
 
 
+class NotStarted(Exception):
+    pass
+
+
 @dataclass
 class Answer:
     status: int
@@ -62,6 +66,7 @@ class Daemon:
         given = {**inherited, "TICKWORK_ADMIN_TOKEN": ADMIN_TOKEN, **(env or {})}
         self.env = {key: value for key, value in given.items() if value is not None}
         self.launcher = launcher
+        self.address = "127.0.0.1"
         self.process = self.port = None
         self.clients = []
 
@@ -75,12 +80,16 @@ class Daemon:
                 stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=log, env=self.env, text=True)
         is_ready = select.select([self.process.stdout], [], [], PATIENCE)[0]
         line = self.process.stdout.readline() if is_ready else ""
-        found = re.fullmatch(r"listening on http://127\.0\.0\.1:(\d+)\n", line)
-        assert found, f"it printed {line!r}\n{self.log_text}"
+        found = re.fullmatch(rf"listening on http://{re.escape(self.address)}:(\d+)\n", line)
+        if not found:
+            if is_ready and not line:
+                self.process.wait(PATIENCE)
+            raise NotStarted(f"it printed {line!r}\n{self.log_text}")
         self.port = int(found[1])
         return self
 
-    def _end(self, number):
+    def end(self, number):
+        """Sends a signal, and gives the exit status."""
         process, self.process = self.process, None
         process.send_signal(number)
         try:
@@ -91,10 +100,10 @@ class Daemon:
 
     def stop(self):
         """SIGTERM. A sanitizer's report, of a leak too, fails here."""
-        assert self._end(signal.SIGTERM) == 0, self.log_text
+        assert self.end(signal.SIGTERM) == 0, self.log_text
 
     def kill(self):
-        assert self._end(signal.SIGKILL) == -signal.SIGKILL, self.log_text
+        assert self.end(signal.SIGKILL) == -signal.SIGKILL, self.log_text
         assert "Sanitizer" not in self.log_text, self.log_text
 
     def close(self):
@@ -112,7 +121,7 @@ class Daemon:
         return [entry for entry in entries if entry["event"] == event]
 
     def open_http(self):
-        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
+        return http.client.HTTPConnection(f"{self.address}:{self.port}", timeout=PATIENCE)
 
     def http(self, method, path, body=None, token=ADMIN_TOKEN, headers=None):
         connection = self.open_http()
@@ -147,7 +156,7 @@ class Daemon:
         return float(re.search(rf"^tickwork_{re.escape(name)} (\S+)$", text, re.MULTILINE)[1])
 
     def connect(self, query="", **options):
-        self.clients.append(Client(f"ws://127.0.0.1:{self.port}/ws{query}", **options))
+        self.clients.append(Client(f"ws://{self.address}:{self.port}/ws{query}", **options))
         return self.clients[-1]
 
     def try_join(self, **keys):

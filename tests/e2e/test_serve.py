@@ -3,10 +3,11 @@
 import json
 import re
 import socket
+from contextlib import closing
 
 import pytest
 
-from daemon import wait_for
+from daemon import Daemon, wait_for
 from games import LEDGER, TICKER
 from program import ROOT, tickwork, write_files
 
@@ -129,6 +130,18 @@ def test_a_wrong_flag_is_named(tmp_path, make_game, flag):
 def test_two_games_need_two_names(tmp_path, make_game):
     game = make_game("")
     assert "both named 'game'" in refusal(tmp_path, game, game, "--port", 0)
+
+
+def test_it_listens_on_ipv6(make_game, tmp_path):
+    try:
+        socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+    except OSError:
+        pytest.skip("this machine has no IPv6 loopback")
+    with closing(Daemon(tmp_path, make_game(LEDGER), "--host", "::1")) as daemon:
+        daemon.address = "[::1]"
+        ann = daemon.start().connect(origin=f"http://[::1]:{daemon.port}")
+        assert ann.try_join() == "welcome"
+        daemon.finish(ann.room)
 
 
 def test_a_taken_port_is_named(tmp_path, make_game):

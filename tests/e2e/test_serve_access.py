@@ -1,10 +1,12 @@
 """Who may do what: the admin token, JWTs, origins and assets."""
 
+import signal
 import time
+from contextlib import closing
 
 import pytest
 
-from daemon import ADMIN_TOKEN, JWT_SECRET, make_jwt
+from daemon import ADMIN_TOKEN, JWT_SECRET, Daemon, NotStarted, make_jwt
 from games import LEDGER
 
 SIGNED = {"TICKWORK_JWT_SECRET": JWT_SECRET}
@@ -25,6 +27,15 @@ def test_no_admin_route_answers_without_the_token(serve, make_game):
             assert daemon.http(method, f"/api/{path}", token=None, headers=headers).status == 401, (path, header)
     assert not daemon.room(code)["paused"]
     assert daemon.metric("rooms") == 1 and daemon.http("GET", "/readyz").status == 200
+
+
+def test_a_server_whose_openssl_cannot_compare_tokens_does_not_start(make_game, tmp_path):
+    settings = tmp_path / "openssl.cnf"
+    settings.write_text("openssl_conf = main\n[main]\nalg_section = all\n[all]\ndefault_properties = provider=none\n")
+    with closing(Daemon(tmp_path, make_game(""), env={"OPENSSL_CONF": str(settings)})) as daemon:
+        with pytest.raises(NotStarted, match="OpenSSL offers no SHA-256"):
+            daemon.start()
+        assert daemon.end(signal.SIGTERM) == 2
 
 
 def test_only_a_valid_jwt_gets_in(serve, make_game):

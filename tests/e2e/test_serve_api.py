@@ -5,10 +5,11 @@ import json
 import os
 import re
 import time
+import urllib.parse
 
 import pytest
 
-from daemon import wait_for
+from daemon import JWT_SECRET, make_jwt, wait_for
 from games import LEDGER, TICKER
 from program import tickwork
 
@@ -101,6 +102,12 @@ def test_recordings_are_listed_fetched_compressed_and_removed(serve, make_game, 
     assert len(daemon.results()) == 2
 
 
+def test_a_short_keep_days_is_kept_to_without_a_restart(serve, make_game):
+    daemon = serve(make_game(""), "--keep-days", 0.000001)
+    daemon.api("DELETE", f"rooms/{daemon.make_room()}")
+    wait_for(lambda: not daemon.api("GET", "recordings")["recordings"])
+
+
 def test_a_recording_that_is_cut_short_is_not_served_as_whole(serve, make_game):
     daemon = serve(make_game(LEDGER))
     code = daemon.make_room()
@@ -176,3 +183,28 @@ def test_the_log_counts_repeats_and_keeps_players_text_as_text(serve, make_game)
             assert (json.loads(first)["text"], json.loads(repeats)["repeated"]) == (forged, 99)
         else:
             assert json.loads(first.split(" text=")[1]) == forged and repeats.endswith(" repeated=99")
+
+
+def test_players_text_reaches_no_header_file_name_or_metric(serve, make_game):
+    hostile = 'EVIL"}\r\nSet-Cookie: x/../\x1b[2J\u202e'
+    game = make_game("on('join', function(p) print(p.id, p.name) error(p.data) end)", client_options=["map"])
+    daemon = serve(game, env={"TICKWORK_JWT_SECRET": JWT_SECRET})
+    token = make_jwt({"sub": hostile})
+    eve = daemon.join(token=token, name=hostile, data=hostile, options={"map": hostile})
+    for key in ("game", "room", "resume"):
+        assert daemon.try_join(token=token, **{key: hostile}) != "welcome"
+    assert daemon.room(eve.room)["seats"][0]["name"] == hostile
+    assert daemon.api("GET", "rooms")["rooms"][0]["options"] == {"map": hostile}
+    quoted = urllib.parse.quote(hostile, safe="")
+    answers = [daemon.http("GET", path) for path in (
+        "/metrics", f"/api/recordings/{eve.room}", f"/api/recordings/{quoted}", f"/api/rooms/{quoted}",
+        f"/games/{quoted}/assets/{quoted}", f"/?room={quoted}", f"/ws?room={quoted}", f"/{quoted}")]
+    answers.append(daemon.http("GET", "/", headers={"Origin": "http://EVIL\x9b\xff\r\n Set-Cookie: x"}))
+    assert not any("EVIL" in str(answer.headers) for answer in answers) and b"EVIL" not in answers[0].body
+    daemon.finish(eve.room)
+    assert daemon.results()[0]["players"] == [hostile]
+    daemon.stop()
+    assert not any("EVIL" in str(path) for path in daemon.data.parent.rglob("*"))
+    entries = [json.loads(line) for line in daemon.log_path.read_text().splitlines()]
+    assert {entry["event"] for entry in entries if "EVIL" in entry["text"]} == {"print", "fault", "origin_refused"}
+    assert not re.search("[\r\x1b\x9b\u202e]", daemon.log_text)

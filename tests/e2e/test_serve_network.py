@@ -11,6 +11,7 @@ import pytest
 from client import Closed
 from daemon import wait_for
 from games import LEDGER, TICKER
+from test_values import DEEP, VALUES
 from wire import HANDSHAKE, Wire, frame, talk
 
 
@@ -26,11 +27,21 @@ def test_a_malformed_message_is_answered_with_its_cause(serve, make_game):
             client.send_raw(text)
             error = client.receive()
             assert error["code"] == "bad_message" and cause in error["message"], text
-    deep = json.loads("[" * 31 + "1" + "]" * 31)
-    values = ["a\0b", "[" * 40, 2**63 - 1, -0.0, 5e-324, False, deep]
-    for value in values:
-        ann.act("say", value)
-    assert json.dumps(ann.state["said"]) == json.dumps(daemon.finish(ann.room)["state"]["said"]) == json.dumps(values)
+    ann.act("say", "unharmed")
+
+
+def test_every_value_arrives_and_is_recovered_and_replayed_to_the_bit(serve, make_game):
+    daemon = serve(make_game(LEDGER))
+    ann = daemon.join()
+    texts = ["[" * 31 + "1" + "]" * 31, '"' + "[" * 40 + '"', "false"]
+    values = [(text, json.loads(text)) for text in texts] + [pair for pair in VALUES if pair[0] != DEEP]
+    for text, _ in values:
+        ann.send_raw(f'{{"type":"input","name":"say","data":{text}}}')
+    ann.act("done")
+    daemon.kill()
+    wanted = json.dumps([value for _, value in values])
+    for state in (ann.state, daemon.start().resume(ann).state, daemon.finish(ann.room)["state"]):
+        assert json.dumps(state["said"]) == wanted
 
 
 def test_a_refusal_names_the_seq_even_of_a_message_that_cannot_be_parsed(serve, make_game):
@@ -126,23 +137,40 @@ def test_http_that_is_wrong_gets_the_right_status(serve, make_game):
 
 
 def test_running_out_of_descriptors_only_makes_new_connections_wait(serve, make_game):
-    daemon = serve(make_game(LEDGER))
+    late = "on_input('load', function() state.loaded = pcall(require, 'late') end)"
+    daemon = serve(make_game(LEDGER + late, {"late.lua": ""}))
     ann = daemon.join()
     usual = resource.prlimit(daemon.process.pid, resource.RLIMIT_NOFILE)
     resource.prlimit(daemon.process.pid, resource.RLIMIT_NOFILE, (64, usual[1]))
     crowd = [socket.create_connection(("127.0.0.1", daemon.port)) for _ in range(100)]
     assert "Too many open files" in wait_for(lambda: daemon.logged("accept"))[0]["text"]
     ann.act("say", "unharmed")
+    ann.act("load")
     for connection in crowd:
         connection.close()
     assert daemon.http("GET", "/healthz").status == 200
     resource.prlimit(daemon.process.pid, resource.RLIMIT_NOFILE, usual)
+    bob = daemon.join(create=True)
+    bob.act("load")
+    assert bob.state["loaded"] and daemon.finish(ann.room)["state"]["said"] == ["unharmed"]
+
+
+def test_a_flood_of_connections_leaves_descriptors_for_rooms(serve, make_game):
+    daemon = serve(make_game(LEDGER), "--workers", 4, "--handshake-seconds", 600, launcher=["prlimit", "--nofile=64"])
+    ann = daemon.connect()
+    crowd = [socket.create_connection(("127.0.0.1", daemon.port)) for _ in range(100)]
+    assert "too many open connections" in wait_for(lambda: daemon.logged("accept"))[0]["text"]
+    assert ann.try_join() == "welcome"
+    ann.input("finish")
+    assert ann.next("end")["reason"] == "finished"
+    for connection in crowd:
+        connection.close()
 
 
 def test_a_flood_of_new_rooms_leaves_descriptors_for_players(serve, make_game):
     daemon = serve(make_game(LEDGER), "--workers", 1, launcher=["prlimit", "--nofile=160"])
     answers = [daemon.http("POST", "/api/rooms") for _ in range(130)]
-    assert [answer.status for answer in answers] == [200] * 120 + [503] * 10
+    assert {answer.status for answer in answers[:90]} == {200} and answers[-1].status == 503
     assert "open files" in answers[-1].json["error"]
     for answer in answers[:5]:
         daemon.join(room=answer.json["room"]).act("say", "in")

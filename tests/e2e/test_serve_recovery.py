@@ -1,15 +1,12 @@
-"""Rooms outlive their process, and their disk's bad days."""
+"""Rooms outlive their process."""
 
 import gzip
 import json
-import resource
-import time
 
 import pytest
 
 from daemon import JWT_SECRET, make_jwt, wait_for
 from games import LEDGER, TICKER
-from program import tickwork, write_files
 
 
 def append(path, text):
@@ -81,12 +78,39 @@ def test_a_torn_last_line_is_cut_off(serve, make_game, torn):
     assert [result["room"] for result in daemon.results()] == [ann.room]
 
 
+def test_a_recording_cut_at_any_byte_comes_back_with_its_whole_lines(serve, make_game):
+    source = "state.said = array {} on_input('say', function(_, word) table.insert(state.said, (require(word))) end)"
+    daemon = serve(make_game(source, {"a.lua": "return 'a'", "b.lua": "return 'b'"}))
+    ann = daemon.join()
+    ann.act("say", "a")
+    ann.act("say", "b")
+    daemon.stop()
+    text = daemon.recording(ann.room).read_bytes()
+    daemon.recording(ann.room).unlink()
+    header = text.index(b"\n")
+    sizes = [0, 1, *range(header - 2, len(text) + 1)]
+    for size in sizes:
+        daemon.recording(f"CUT{size}").write_bytes(text[:size])
+    daemon.start()
+    for size in sizes:
+        answer = daemon.http("GET", f"/api/rooms/CUT{size}")
+        if size < header:
+            assert answer.status == 404
+            assert (daemon.data / "set-aside" / f"CUT{size}.jsonl").read_bytes() == text[:size]
+            continue
+        lines = [json.loads(line) for line in text[:size + 1].split(b"\n")[:-1]]
+        assert answer.json["state"]["said"] == [line["data"] for line in lines if line["type"] == "input"], size
+        if b"\n" in text[size - 1:size + 2]:
+            daemon.join(room=f"CUT{size}").act("say", "b")
+            assert daemon.finish(f"CUT{size}")["state"]["said"][-1] == "b"
+
+
 def test_a_damaged_recording_is_reported_by_line_and_set_aside_untouched(serve, make_game):
     daemon = serve(make_game(LEDGER))
     damages = {
         ":4:": lambda text: text.replace('"type":"host"', "???", 1),
         "mismatch": lambda text: text.replace('"data":"true"', '"data":"lie"'),
-        "format": lambda text: text.replace('"format":1', '"format":2'),
+        "format 2, from a newer Tickwork": lambda text: text.replace('"format":1', '"format":2'),
         ":1:": lambda text: "not a recording\n",
     }
     clients = [daemon.join(create=True) for _ in range(len(damages) + 1)]
@@ -172,62 +196,3 @@ def test_a_crash_between_the_end_and_the_archive_loses_and_repeats_nothing(serve
     assert list(plain.parent.iterdir()) == [packed] and gzip.decompress(packed.read_bytes()) == text
     again, = daemon.results()
     assert {**again, "ended": 0} == {**result, "ended": 0}
-
-
-@pytest.mark.parametrize("fsync", ["second", "always"])
-def test_a_room_pauses_and_says_so_while_its_recording_cannot_grow(serve, make_game, fsync):
-    daemon = serve(make_game(TICKER + "--" + "x" * 20000), "--fsync", fsync)
-    ann = daemon.join()
-    _, unlimited = resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE)
-    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (20000, unlimited))  # the log still fits
-    ann.input("say", "held back")
-    pace = ann.next("pace")
-    assert pace["paused"] and "recording" in pace["reason"]
-    assert ann.ping() == ann.ping() and ann.ack is None
-    assert daemon.try_join() == daemon.try_join(room=ann.room) == "server_full"
-    assert daemon.http("GET", f"/api/rooms/{ann.room}").status == 503
-    assert daemon.metric("rooms_unwritable") == 1
-    assert "File too large" in json.dumps(wait_for(lambda: daemon.logged("disk")))
-    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
-    assert not ann.next("pace")["paused"]
-    ann.until(lambda: ann.ack == 1)
-    assert daemon.finish(ann.room)["state"]["said"] == ["held back"]
-    assert daemon.metric("rooms_unwritable") == 0
-    assert [entry["room"] for entry in daemon.api("GET", "recordings")["recordings"]] == [ann.room]
-
-
-def test_a_seats_time_does_not_run_out_while_the_disk_keeps_its_player_out(serve, make_game):
-    daemon = serve(make_game(LEDGER + "--" + "x" * 20000, reconnect_seconds=2))
-    ann = daemon.join()
-    _, unlimited = resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE)
-    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (20000, unlimited))
-    posted = daemon.http("POST", f"/api/rooms/{ann.room}/events", {"name": "set", "data": 1})
-    assert posted.status == 503 and "takes effect then" in posted.json["error"]
-    ann.close()
-    time.sleep(2.1)
-    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
-    wait_for(lambda: daemon.metric("rooms_unwritable") == 0)
-    assert daemon.resume(ann).state["set"] == 1
-
-
-@pytest.mark.parametrize("text, cause", [('{"type":"results","format":2}\n', "format 2, from a newer Tickwork"),
-                                         ("notes\n", "not a results file")])
-def test_a_results_file_that_is_not_ours_is_named_and_left_alone(make_game, tmp_path, text, cause):
-    data = write_files(tmp_path / "data", {"results.jsonl": text})
-    outcome = tickwork("serve", make_game(""), "--port", 0, "--data", data)
-    assert outcome.status == 2 and cause in outcome.err and (data / "results.jsonl").read_text() == text
-
-
-def test_a_result_that_cannot_be_written_yet_is_not_lost(serve, make_game):
-    daemon = serve(make_game("on('go', function() room.finish(('x'):rep(20000)) end)"))
-    codes = [daemon.make_room() for _ in range(2)]
-    _, unlimited = resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE)
-    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (30000, unlimited))  # one result, not two
-    for code in codes:
-        daemon.control(code, "events", name="go")
-    assert "results.jsonl" in wait_for(lambda: daemon.logged("disk"))[0]["text"]
-    assert len(daemon.results()) == 1 and daemon.recording(codes[1]).exists()
-    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
-    wait_for(lambda: not daemon.recording(codes[1]).exists())
-    assert [(result["room"], result["result"]) for result in daemon.results()] == [
-        (code, "x" * 20000) for code in codes]
