@@ -20,8 +20,12 @@ const clockText = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(
 
 /** @param {Playback} playback @param {Record<string, string>} players Names by id. */
 function offerWatchers(playback, players) {
+  const names = Object.values(players);
   /** @type {[string, Watcher][]} */
-  const choices = Object.entries(players).map(([player, name]) => [`View of ${name}`, { player }]);
+  const choices = Object.entries(players).map(([player, name]) => {
+    const isShared = names.indexOf(name) !== names.lastIndexOf(name);
+    return [`View of ${name}${isShared ? ` (${player})` : ""}`, { player }];
+  });
   choices.push(["A spectator's view", "spectator"], ["Every secret", "everything"]);
   const select = byId("watcher");
   select.append(...choices.map(([label]) => element("option", {}, label)));

@@ -11,7 +11,7 @@ from PIL import ImageChops, ImageStat
 from browser import NO_WEBGL, Browser, png
 from daemon import wait_for
 from games import LEDGER
-from program import ROOT
+from program import ROOT, tickwork
 from theatre import LAST_TICK, record_match, state_at
 
 SIZE = (400, 300)
@@ -296,6 +296,13 @@ def test_a_replay_seeks_steps_plays_and_changes_sides(browser, serve_replay, tmp
     page.find("#play").click()
     arrives_at(LAST_TICK)
     page.shows("#play", "Play")
+
+
+def test_a_replay_tells_players_of_one_name_apart(browser, serve_replay, make_game, tmp_path):
+    game = make_game("", {"idle.lua": ""}, bots={"idle": "idle.lua", "other": "idle.lua"})
+    tickwork("run", game, "--bot", "idle", "--bot", "idle", "--bot", "other", "--record", tmp_path / "match.jsonl")
+    page = browser.open(serve_replay(tmp_path / "match.jsonl")).started()
+    page.shows("#watcher", "View of idle (bot1)\nView of idle (bot2)\nView of other\n")
 
 
 def test_the_pixi_client_draws_the_arena_and_steers(browser, serve):
