@@ -14,6 +14,19 @@ from measuring import HERE, Bench, Figure
 from replay import record_match
 from servers import Tickwork
 
+# The field grows with the count, so each sprite has as many neighbours.
+COLLIDERS = """
+local count, sprites = room.options.count, {}
+local side = 40 * math.sqrt(count)
+for n = 1, count do
+  sprites[n] = sprite(n, { x = side * math.random(), y = side * math.random(), w = 16, collider = "circle" })
+end
+on("tick", function()
+  for _, moving in ipairs(sprites) do moving.x = moving.x + math.random(-1, 1) end
+end)
+on("collision_enter", function() end)
+"""
+
 
 def tenfold(what: str, small: float, large: float) -> Figure:
     return Figure(f"Ten times the {what}", large / max(small, 1e-9), "x the time", at_most=12)
@@ -46,6 +59,12 @@ def measure(bench: Bench) -> Iterator[Figure]:
     yield tenfold("entities (500 to 5,000)", *(
         bench.cpu_seconds(bench.binary, "run", HERE / "bounce", "--ticks", 1 if bench.quick else 1200,
                           "--options", json.dumps({"entities": count})) for count in (500, 5000)))
+    (bench.scratch / "colliders.lua").write_text(COLLIDERS)
+    small, large = (bench.cpu_seconds(bench.binary, "run", bench.scratch / "colliders.lua", "--options",
+                                      json.dumps({"count": count}), "--ticks", 1 if bench.quick else 60)
+                    for count in (1000, 10000))
+    yield Figure("Ten times the colliders (1,000 to 10,000; every pair would be 100)", large / max(small, 1e-9),
+                 "x the time")
     yield tenfold("rooms (10 to 100, as in A)", *(
         our_cost(bench, replace(A, rooms=count), seconds=3).percent for count in (10, 100)))
     yield tenfold("clients (10 to 100, as in B)", *(
