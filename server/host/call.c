@@ -1,9 +1,9 @@
-// A call's way through a match.
+#include "host/call.h"
+
 #include <stdlib.h>
 
 #include "base/alloc.h"
 #include "host/audience.h"
-#include "host/control.h"
 #include "host/match_state.h"
 #include "state/json_writer.h"
 
@@ -28,10 +28,15 @@ void tw_call_fail(tw_call *call, int status, const char *text) {
     tw_buffer_add_text(&call->answer, text);
 }
 
-void tw_control_receive(void *context) {
+static void receive(void *context) {
     tw_call *call = context;
     tw_list_append(&call->match->calls, &call->link);
     tw_match_wake(call->match);
+}
+
+void tw_call_send(tw_call *call, tw_match *match) {
+    call->match = match;
+    tw_mailbox_post(&match->worker->mailbox, receive, call);
 }
 
 static void send_to_front(tw_match *match, tw_call *call) {
@@ -41,13 +46,13 @@ static void send_to_front(tw_match *match, tw_call *call) {
     tw_mailbox_post(&match->host->front, call->on_answer, call);
 }
 
-void tw_control_perform_next(tw_match *match) {
+void tw_call_perform_next(tw_match *match) {
     tw_call *call = TW_ITEM(match->calls.next, tw_call, link);
     tw_list_remove(&call->link);
     call->perform(match, call);
     tw_list_append(&match->answers, &call->link);
     if (match->phase == TW_MATCH_GONE) {
-        tw_control_fail_all(match, match->failure_status, match->failure);
+        tw_call_fail_all(match, match->failure_status, match->failure);
     }
 }
 
@@ -76,7 +81,7 @@ static bool must_wait(const tw_match *match, const tw_call *call) {
             (call->awaited_batch > match->batches_run && match->queue.count > 0 && is_tick_near));
 }
 
-void tw_control_send_answers(tw_match *match) {
+void tw_call_send_answers(tw_match *match) {
     for (tw_link *link = match->answers.next; link != &match->answers;) {
         tw_call *call = TW_ITEM(link, tw_call, link);
         link = link->next;
@@ -104,16 +109,16 @@ static void fail_each(tw_match *match, tw_link *calls, int status, const char *t
     }
 }
 
-void tw_control_fail_performed(tw_match *match, int status, const char *text) {
+void tw_call_fail_performed(tw_match *match, int status, const char *text) {
     fail_each(match, &match->answers, status, text);
 }
 
-void tw_control_fail_all(tw_match *match, int status, const char *text) {
+void tw_call_fail_all(tw_match *match, int status, const char *text) {
     fail_each(match, &match->answers, status, text);
     fail_each(match, &match->calls, status, text);
 }
 
-void tw_control_refuse_record(tw_match *match, const json_t *record, const char *text) {
+void tw_call_refuse_record(tw_match *match, const json_t *record, const char *text) {
     TW_LIST_EACH (link, &match->answers) {
         tw_call *call = TW_ITEM(link, tw_call, link);
         if (record && call->record == record) {

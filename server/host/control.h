@@ -1,8 +1,7 @@
-// What an operator can ask of a match. A call is performed in the match's turn, and answered once
-// what it did is in the recording.
+// What an operator can ask of a match.
 #pragma once
 
-#include "host/match.h"
+#include "host/call.h"
 
 // A call's `perform` is one of these. It fails the call, or adds JSON members to the answer,
 // each after a comma. docs/http.md has the bodies and answers.
@@ -19,16 +18,6 @@ void tw_control_reload(tw_match *match, tw_call *call); // from the call's `game
 
 // For --watch: an edit that gave the call's `game`, or one that failed with the body's "error".
 void tw_control_follow_edit(tw_match *match, tw_call *call);
-
-// The rest is for the match itself.
-void tw_control_receive(void *context); // a tw_call
-void tw_control_perform_next(tw_match *match);
-void tw_control_send_answers(tw_match *match);
-void tw_control_fail_performed(tw_match *match, int status, const char *text);
-void tw_control_fail_all(tw_match *match, int status, const char *text);
-
-// Fails the call that queued `record`, if there is one.
-void tw_control_refuse_record(tw_match *match, const json_t *record, const char *text);
 
 // Queues the reload of what differs from `game`, and logs why if it cannot.
 void tw_control_reload_changes(tw_match *match, tw_game *game);

@@ -1,6 +1,6 @@
 #include "host/delivery.h"
 
-#include "host/control.h"
+#include "host/call.h"
 #include "host/seating.h"
 #include "host/session.h"
 #include "net/frame.h"
@@ -8,13 +8,6 @@
 
 // The log is a convenience: it gives way long before it could overflow a client's queue.
 enum { MAX_WAITING_LOG_BYTES = 128 * 1024 };
-
-static void add_member(tw_buffer *out, const char *key, const char *text) {
-    if (text) {
-        tw_buffer_printf(out, ",\"%s\":", key);
-        tw_json_write_text(out, text);
-    }
-}
 
 static tw_buffer *begin_frame(tw_match *match, const char *type) {
     tw_buffer *frame = &match->worker->frames;
@@ -56,16 +49,16 @@ static void add_log_frame(tw_buffer *waiting, const tw_buffer *frame) {
 void tw_deliver_log(tw_match *match, const tw_log_entry *entry) {
     tw_log_add(match->host->log, entry);
     tw_buffer *frame = begin_frame(match, "log");
-    add_member(frame, "level", tw_log_level_name(entry->level));
-    add_member(frame, "event", entry->event);
-    add_member(frame, "script", entry->script);
+    tw_json_write_optional_text(frame, "level", tw_log_level_name(entry->level));
+    tw_json_write_optional_text(frame, "event", entry->event);
+    tw_json_write_optional_text(frame, "script", entry->script);
     tw_buffer_add_text(frame, ",\"text\":");
     tw_json_write_string(frame, entry->text, entry->text_length);
-    add_member(frame, "file", entry->file);
+    tw_json_write_optional_text(frame, "file", entry->file);
     if (entry->line > 0) {
         tw_buffer_printf(frame, ",\"line\":%d", entry->line);
     }
-    add_member(frame, "traceback", entry->traceback);
+    tw_json_write_optional_text(frame, "traceback", entry->traceback);
     end_frame(frame);
     if (tw_room_tick(match->room) == 0 && match->host->config.watch != TW_WATCH_OFF) {
         add_log_frame(&match->start_log, frame); // nobody can have been there to see it
@@ -95,7 +88,7 @@ static void deal_log(tw_match *match, const tw_output *output, tw_log_level leve
 
 static void deal_message(tw_match *match, const tw_output *output) {
     tw_buffer *frame = begin_frame(match, "message");
-    add_member(frame, "name", output->name);
+    tw_json_write_optional_text(frame, "name", output->name);
     tw_buffer_add_text(frame, ",\"data\":");
     tw_buffer_add(frame, output->text, output->text_length);
     end_frame(frame);
@@ -126,7 +119,7 @@ static void deal_refusal(tw_match *match, const tw_output *output) {
         output->record < match->batch.count ? match->batch.items[output->record].fields : NULL;
     tw_seat *seat = tw_seating_find(match, output->player);
     if (!seat || seat->join != record) {
-        tw_control_refuse_record(match, record, output->text);
+        tw_call_refuse_record(match, record, output->text);
         return;
     }
     if (seat->client) {

@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "host/audience.h"
-#include "host/control.h"
+#include "host/call.h"
 #include "host/data_folder.h"
 #include "host/directory.h"
 #include "host/match_state.h"
@@ -137,11 +137,6 @@ void tw_match_send_client(tw_match *match, tw_client *client) {
     tw_mailbox_post(&match->worker->mailbox, tw_session_begin, client);
 }
 
-void tw_match_send_call(tw_match *match, tw_call *call) {
-    call->match = match;
-    tw_mailbox_post(&match->worker->mailbox, tw_control_receive, call);
-}
-
 void tw_match_report(tw_match *match) {
     if (match->phase != TW_MATCH_LIVE ||
         (!match->has_new_occupancy && match->was_locked == tw_room_is_locked(match->room) &&
@@ -209,7 +204,7 @@ static void leave_directory(tw_match *match, int status, const char *text) {
 
 static void clear_out(tw_match *match) {
     tw_session_turn_away_all(match);
-    tw_control_fail_all(match, match->failure_status, match->failure);
+    tw_call_fail_all(match, match->failure_status, match->failure);
     tw_seating_free(match);
     tw_recovery_free(match);
     release_room(match);
@@ -223,7 +218,7 @@ void tw_match_finish(tw_match *match) {
     leave_directory(match, 404, text);
     free(text);
     tw_audience_send_end(match);
-    tw_control_send_answers(match);
+    tw_call_send_answers(match);
     clear_out(match);
 }
 
@@ -250,7 +245,7 @@ void tw_match_restart(tw_match *match, tw_game *game) {
         return; // it ends as any closed room does
     }
     report_result(match, retired);
-    tw_control_send_answers(match);
+    tw_call_send_answers(match);
     release_room(match);
     json_object_clear(match->roster);
     match->is_paused = false;
@@ -293,7 +288,7 @@ void tw_match_suspend(tw_match *match) {
         tw_match_store(match);
     }
     tw_session_close_all(match, TW_CLOSE_GOING_AWAY);
-    tw_control_fail_all(match, 503, "the server is stopping");
+    tw_call_fail_all(match, 503, "the server is stopping");
     tw_seating_free(match);
     tw_recovery_free(match);
     release_room(match);

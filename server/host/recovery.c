@@ -9,7 +9,7 @@
 #include "host/data_folder.h"
 #include "host/fork.h"
 #include "host/invitations.h"
-#include "host/seating.h"
+#include "host/recall.h"
 #include "record/replay.h"
 
 enum { MOST_ATTEMPTS = 3 };
@@ -37,7 +37,7 @@ static stage open_replay, replay, copy_recording, take_over, run_on;
 static void on_record(void *context, int64_t tick, const tw_record *record) {
     (void)tick;
     tw_match *match = context;
-    tw_seating_recall_record(match, record);
+    tw_recall_record(match, record);
     match->recovery->has_seen_end = record->type == TW_RECORD_END;
     if (record->type != TW_RECORD_HOST) {
         return;
@@ -50,7 +50,7 @@ static void on_record(void *context, int64_t tick, const tw_record *record) {
         match->step_to = json_integer_value(json_object_get(record->fields, "step_to"));
     }
     if (json_object_get(record->fields, "forked_from")) {
-        tw_seating_forget_clients(match);
+        tw_recall_forget_clients(match);
     }
 }
 
@@ -120,7 +120,7 @@ static bool replay(tw_match *match, tw_recovery *recovery, tw_error *error) {
             : tw_replay_next(recovery->replay, recovery->is_fork ? match->plan.tick : TW_NEVER,
                              error);
     if (status == TW_REPLAY_RAN) {
-        tw_seating_recall_outputs(match);
+        tw_recall_outputs(match);
         return true;
     }
     recovery->blames_recording = true;
@@ -165,7 +165,7 @@ static bool take_over(tw_match *match, tw_recovery *recovery, tw_error *error) {
 static bool publish_fork(tw_match *match, tw_error *error) {
     const char *code = match->plan.code;
     match->is_paused = false;
-    tw_seating_forget_clients(match);
+    tw_recall_forget_clients(match);
     tw_match_note(match, json_pack("{ss}", "forked_from", match->plan.source));
     tw_match_note_pace(match);
     tw_match_store(match);
@@ -183,7 +183,7 @@ static bool run_on(tw_match *match, tw_recovery *recovery, tw_error *error) {
     }
     int64_t tick = tw_room_next_tick(match->room);
     tw_match_run_tick(match, tick < recovery->last_tick ? tick : recovery->last_tick);
-    tw_seating_recall_outputs(match);
+    tw_recall_outputs(match);
     return true;
 }
 
@@ -197,7 +197,7 @@ static void come_back(tw_match *match) {
     tw_log_say(match->host->log, TW_LOG_INFO, is_fork ? "room_started" : "room_recovered",
                match->plan.code, "%s, on tick %" PRId64, match->settings->name, match->safe_tick);
     tw_match_note_pace(match);
-    tw_seating_vacate_all(match);
+    tw_recall_finish(match);
     if (!is_fork && match->plan.game && match->host->config.watch != TW_WATCH_OFF) {
         tw_control_reload_changes(match, match->plan.game);
     }

@@ -59,7 +59,7 @@ static void send_call(const tw_request *request, const tw_listing *listing, tw_g
     call->exchange = request->exchange;
     call->body = json_deep_copy(request->body);
     call->game = game ? tw_game_retain(game) : NULL;
-    tw_match_send_call(listing->match, call);
+    tw_call_send(call, listing->match);
 }
 
 static tw_listing *find_room(const tw_request *request) {

@@ -4,8 +4,8 @@
 
 #include <jansson.h>
 
+#include "host/call.h"
 #include "host/daemon.h"
-#include "host/match.h"
 
 typedef struct {
     tw_host *host;

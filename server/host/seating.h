@@ -22,6 +22,9 @@ typedef struct tw_seat {
 tw_seat *tw_seating_find(const tw_match *match, const char *id);
 tw_seat *tw_seating_find_by_token(const tw_match *match, const char *token);
 
+// A seat that the room has yet to grant. Takes over the reference to `join`, its record.
+tw_seat *tw_seating_add(tw_match *match, json_t *join);
+
 // Queues a `join` for a new seat. Without an `id` it gets one of the room's own.
 tw_seat *tw_seating_ask(tw_match *match, const char *id, const tw_join *join);
 
@@ -57,13 +60,3 @@ void tw_seating_release_keys(tw_match *match, tw_seat *seat);
 
 // The queued inputs are about to run.
 void tw_seating_acknowledge(tw_match *match);
-
-// In recovery these rebuild the seats: from each record, then from the outputs of its tick.
-void tw_seating_recall_record(tw_match *match, const tw_record *record);
-void tw_seating_recall_outputs(tw_match *match);
-
-// For a room that is back, with no client.
-void tw_seating_vacate_all(tw_match *match);
-
-// Voids every token and `ack`: they belong to the room that this one was forked from.
-void tw_seating_forget_clients(tw_match *match);

@@ -115,29 +115,22 @@ static void write_watches(tw_timeline *timeline, tw_room *room, bool is_keyframe
     timeline->watches = now;
 }
 
-static void add_text(tw_buffer *out, const char *key, const char *text) {
-    if (text) {
-        add_key(out, key);
-        tw_json_write_text(out, text);
-    }
-}
-
 // In the forms of the protocol's `log` and `message`.
 static void write_output(const tw_output *output, int64_t tick, tw_buffer *out) {
     static const char *const levels[] = {
         [TW_OUTPUT_LOG] = "info", [TW_OUTPUT_FAULT] = "error", [TW_OUTPUT_NOTICE] = "warning"};
     tw_buffer_printf(out, "%s{\"tick\":%" PRId64, out->length > 0 ? "," : "", tick);
     if (output->kind == TW_OUTPUT_MESSAGE) {
-        add_text(out, "type", "message");
-        add_text(out, "player", output->player);
-        add_text(out, "name", output->name);
+        tw_json_write_optional_text(out, "type", "message");
+        tw_json_write_optional_text(out, "player", output->player);
+        tw_json_write_optional_text(out, "name", output->name);
         add_key(out, "data");
         tw_buffer_add(out, output->text, output->text_length);
     } else {
-        add_text(out, "type", "log");
-        add_text(out, "level", levels[output->kind]);
-        add_text(out, "file", output->file);
-        add_text(out, "traceback", output->traceback);
+        tw_json_write_optional_text(out, "type", "log");
+        tw_json_write_optional_text(out, "level", levels[output->kind]);
+        tw_json_write_optional_text(out, "file", output->file);
+        tw_json_write_optional_text(out, "traceback", output->traceback);
         tw_buffer_printf(out, ",\"line\":%d,\"text\":", output->line);
         tw_json_write_string(out, output->text, output->text_length);
     }

@@ -1,6 +1,6 @@
 // What a match does in its turn, and when its next turn is.
 #include "host/audience.h"
-#include "host/control.h"
+#include "host/call.h"
 #include "host/match_state.h"
 #include "host/recovery.h"
 #include "host/seating.h"
@@ -85,7 +85,7 @@ void tw_match_wake(tw_match *match) {
         tw_recovery_hurry(match);
     } else if (match->phase == TW_MATCH_GONE) {
         tw_session_turn_away_all(match);
-        tw_control_fail_all(match, match->failure_status, match->failure);
+        tw_call_fail_all(match, match->failure_status, match->failure);
     } else if (tw_list_is_empty(&match->turn_link)) {
         uv_timer_stop(&match->timer);
         tw_worker_enqueue(match->worker, &match->worker->ready, &match->turn_link);
@@ -239,7 +239,7 @@ static bool settle(tw_match *match) {
     }
     if (!tw_list_is_empty(&match->answers)) {
         tw_match_report(match);
-        tw_control_send_answers(match);
+        tw_call_send_answers(match);
     }
     return true;
 }
@@ -258,7 +258,7 @@ static bool serve_visitors(tw_match *match) {
     } else if (!tw_list_is_empty(&match->arrivals)) {
         tw_session_admit_arrivals(match);
     } else {
-        tw_control_perform_next(match);
+        tw_call_perform_next(match);
     }
     return true;
 }
@@ -329,8 +329,7 @@ void tw_match_take_turn(tw_match *match) {
     if (match->disk == TW_JOURNAL_FAILING) {
         tw_session_answer_pings(match);
         tw_session_turn_away_arrivals(match, "server_full", TW_DISK_FAILURE_TEXT);
-        tw_control_fail_performed(match, 503,
-                                  TW_DISK_FAILURE_TEXT "; this request takes effect then");
-        tw_control_fail_all(match, 503, TW_DISK_FAILURE_TEXT);
+        tw_call_fail_performed(match, 503, TW_DISK_FAILURE_TEXT "; this request takes effect then");
+        tw_call_fail_all(match, 503, TW_DISK_FAILURE_TEXT);
     }
 }

@@ -70,7 +70,7 @@ static void tell_rooms(tw_host *host, tw_game *game, const tw_error *failure) {
             tw_call *call = tw_call_new(tw_control_follow_edit);
             call->game = failure ? NULL : tw_game_retain(game);
             call->body = failure ? describe_failure(failure) : NULL;
-            tw_match_send_call(listing->match, call);
+            tw_call_send(call, listing->match);
         }
     }
 }

@@ -216,8 +216,9 @@ static void on_timer(void *context) {
     tw_exchange *exchange = context;
     if (exchange->phase == READING && tw_http_request_has_begun(exchange->request)) {
         refuse(exchange, 408, "the request did not arrive in time\n");
+    } else {
+        tw_stream_abort(exchange->stream);
     }
-    tw_stream_abort(exchange->stream);
 }
 
 static void on_closed(void *context) {

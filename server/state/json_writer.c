@@ -75,6 +75,12 @@ void tw_json_write_text_member(tw_buffer *out, const char *key, const char *text
     tw_json_write_text(out, text);
 }
 
+void tw_json_write_optional_text(tw_buffer *out, const char *key, const char *text) {
+    if (text) {
+        tw_json_write_text_member(out, key, text);
+    }
+}
+
 void tw_json_write_integer(tw_buffer *out, int64_t value) {
     char digits[20];
     size_t start = sizeof digits;

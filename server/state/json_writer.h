@@ -15,6 +15,9 @@ void tw_json_write_text(tw_buffer *out, const char *text);
 // `,"key":` and then the text, inside an object that has a member already. The key needs no escape.
 void tw_json_write_text_member(tw_buffer *out, const char *key, const char *text);
 
+// The same, but nothing at all for NULL.
+void tw_json_write_optional_text(tw_buffer *out, const char *key, const char *text);
+
 void tw_json_write_integer(tw_buffer *out, int64_t value);
 
 // A finite float, in the fewest digits that read back the same, and never looking like an integer.

@@ -51,45 +51,46 @@ static bool is_data(int descriptor) {
     return descriptor > STDERR_FILENO && fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-ssize_t write(int descriptor, const void *bytes, size_t length) {
-    return is_data(descriptor) && fails("write", ENOSPC) ? -1
-                                                         : REAL(write)(descriptor, bytes, length);
+// Their parameters are named as in the C library's headers.
+
+ssize_t write(int fd, const void *buf, size_t n) {
+    return is_data(fd) && fails("write", ENOSPC) ? -1 : REAL(write)(fd, buf, n);
 }
 
 // One that fails leaves a torn line behind.
-ssize_t pwrite(int descriptor, const void *bytes, size_t length, off_t offset) {
-    REAL(pwrite)(descriptor, bytes, length / 2, offset);
-    return fails("pwrite", ENOSPC) ? -1 : REAL(pwrite)(descriptor, bytes, length, offset);
+ssize_t pwrite(int fd, const void *buf, size_t n, off_t offset) {
+    REAL(pwrite)(fd, buf, n / 2, offset);
+    return fails("pwrite", ENOSPC) ? -1 : REAL(pwrite)(fd, buf, n, offset);
 }
 
 // One that fails loses what it was to save.
-int fdatasync(int descriptor) {
+int fdatasync(int fildes) {
     struct stat status;
-    fstat(descriptor, &status);
+    fstat(fildes, &status);
     if (fails("fdatasync", EIO)) {
-        bool is_known = synced[descriptor].file == status.st_ino;
-        REAL(ftruncate)(descriptor, is_known ? synced[descriptor].length : 0);
+        bool is_known = synced[fildes].file == status.st_ino;
+        REAL(ftruncate)(fildes, is_known ? synced[fildes].length : 0);
         errno = EIO;
         return -1;
     }
-    synced[descriptor].file = status.st_ino;
-    synced[descriptor].length = status.st_size;
+    synced[fildes].file = status.st_ino;
+    synced[fildes].length = status.st_size;
     return 0;
 }
 
-int fsync(int descriptor) {
-    (void)descriptor;
+int fsync(int fd) {
+    (void)fd;
     return fails("fsync", EIO) ? -1 : 0;
 }
 
-int ftruncate(int descriptor, off_t length) {
-    return fails("ftruncate", EIO) ? -1 : REAL(ftruncate)(descriptor, length);
+int ftruncate(int fd, off_t length) {
+    return fails("ftruncate", EIO) ? -1 : REAL(ftruncate)(fd, length);
 }
 
-int rename(const char *from, const char *to) {
-    return fails("rename", ENOSPC) ? -1 : REAL(rename)(from, to);
+int rename(const char *old, const char *new) {
+    return fails("rename", ENOSPC) ? -1 : REAL(rename)(old, new);
 }
 
-int unlink(const char *path) {
-    return fails("unlink", EROFS) ? -1 : REAL(unlink)(path);
+int unlink(const char *name) {
+    return fails("unlink", EROFS) ? -1 : REAL(unlink)(name);
 }

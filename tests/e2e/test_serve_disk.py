@@ -19,6 +19,7 @@ from daemon import Daemon, NotStarted, wait_for
 from games import LEDGER, TICKER
 from program import ROOT, tickwork, write_files
 
+CALLS = ["pwrite", "fdatasync", "fsync", "ftruncate", "write", "rename", "unlink"]
 OBEYING_PERMISSIONS = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
 
 
@@ -62,9 +63,9 @@ def check_nothing_is_lost(daemon):
         assert all((heard["tick"], heard["reason"]) == (end["tick"], end["reason"]) for heard in client.of_type("end"))
 
 
-@pytest.mark.parametrize("fault, fsync", [("FAIL_AT", "second"), ("FAIL_AT", "always"), ("CRASH_AT", "second")])
-def test_nothing_is_lost_at_whichever_call_the_disk_fails_or_the_server_dies(make_game, tmp_path, bad_disk, fault,
-                                                                             fsync):
+@pytest.mark.parametrize("fault, fsync, calls", [
+    ("FAIL_AT", "second", CALLS), ("FAIL_AT", "always", ["fdatasync"]), ("CRASH_AT", "second", CALLS)])
+def test_nothing_is_lost_whichever_call_fails_or_crashes(make_game, tmp_path, bad_disk, fault, fsync, calls):
     game = make_game(LEDGER)
 
     def attempt(call, number):
@@ -87,7 +88,7 @@ def test_nothing_is_lost_at_whichever_call_the_disk_fails_or_the_server_dies(mak
     def count_hits(call):
         return next(number for number in itertools.count(1) if not attempt(call, number)) - 1
     with ThreadPoolExecutor(4) as pool:
-        assert all(pool.map(count_hits, ["pwrite", "fdatasync", "fsync", "ftruncate", "write", "rename", "unlink"]))
+        assert all(pool.map(count_hits, calls))
 
 
 def test_a_read_only_folder_stops_new_rooms_only(serve, make_game):

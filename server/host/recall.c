@@ -1,0 +1,75 @@
+#include "host/recall.h"
+
+#include <stdlib.h>
+
+#include "host/seating.h"
+
+static void recall_join(tw_match *match, const tw_record *record, const char *id) {
+    int64_t number = id[0] == 'p' ? strtoll(id + 1, NULL, 10) : 0;
+    if (number > match->ids_given && number < INT32_MAX) {
+        match->ids_given = number;
+    }
+    json_t *join = json_copy(record->fields);
+    json_object_del(join, "tick");
+    json_object_del(join, "type");
+    tw_seating_add(match, join);
+}
+
+void tw_recall_record(tw_match *match, const tw_record *record) {
+    const char *id = tw_record_text(record, "player");
+    const char *digest = tw_record_text(record, "resume");
+    tw_seat *seat = tw_seating_find(match, id);
+    if (!seat) {
+        if (id && record->type == TW_RECORD_JOIN) {
+            recall_join(match, record, id);
+        }
+    } else if (record->type == TW_RECORD_LEAVE) {
+        tw_seating_remove(match, seat);
+    } else if (record->type == TW_RECORD_INPUT && tw_message_seq(record->fields) != TW_NO_SEQ) {
+        seat->ack = seat->queued_seq = tw_message_seq(record->fields);
+    } else if (record->type == TW_RECORD_HOST && digest) {
+        snprintf(seat->token_digest, sizeof seat->token_digest, "%s", digest);
+    }
+}
+
+void tw_recall_outputs(tw_match *match) {
+    size_t count;
+    const tw_output *outputs = tw_room_outputs(match->room, &count);
+    for (size_t i = 0; i < count; i++) {
+        tw_output_kind kind = outputs[i].kind;
+        tw_seat *seat = tw_seating_find(match, outputs[i].player);
+        if (seat && kind == TW_OUTPUT_SEATED) {
+            tw_seating_grant(match, seat);
+        } else if (seat && kind == TW_OUTPUT_KICKED && !tw_room_has_player(match->room, seat->id)) {
+            tw_seating_remove(match, seat);
+        }
+    }
+    // Refusals come last, since a later join of the same id may have been granted. That the room
+    // has a player of this id proves nothing: it may be a bot.
+    for (size_t i = 0; i < count; i++) {
+        tw_seat *seat = tw_seating_find(match, outputs[i].player);
+        if (seat && outputs[i].kind == TW_OUTPUT_REFUSED && !seat->is_granted) {
+            tw_seating_remove(match, seat);
+        }
+    }
+    match->outputs_seen = count;
+}
+
+void tw_recall_finish(tw_match *match) {
+    for (size_t i = 0; i < tw_room_player_count(match->room); i++) {
+        tw_player_info player = tw_room_player(match->room, i);
+        tw_seat *seat = tw_seating_find(match, player.id);
+        if (seat && player.connected) {
+            tw_seating_vacate(match, seat);
+        }
+    }
+    tw_seating_restart_expiries(match);
+}
+
+void tw_recall_forget_clients(tw_match *match) {
+    TW_LIST_EACH (link, &match->seats) {
+        tw_seat *seat = TW_ITEM(link, tw_seat, link);
+        seat->token_digest[0] = '\0';
+        seat->ack = seat->queued_seq = TW_NO_SEQ;
+    }
+}
