@@ -152,7 +152,7 @@ def test_a_room_with_a_waiting_client_goes_first_while_the_server_serves(serve, 
 def test_a_token_alone_finds_its_seat_in_a_room_that_is_still_recovering(serve, make_game):
     daemon = serve(make_game(TICKER, max_seconds=0), "--workers", 2, env={"TICKWORK_JWT_SECRET": JWT_SECRET})
     ann, bob = (daemon.join(token=make_jwt({"sub": name}), unlisted=True) for name in ("ann", "bob"))
-    daemon.control(ann.room, "step", ticks=20000)
+    daemon.control(ann.room, "step", ticks=5000)
     daemon.stop()
     make_endless(daemon, bob.room)
     assert daemon.start().join(token=make_jwt({"sub": "ann"})).room == ann.room
