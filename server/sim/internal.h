@@ -8,12 +8,12 @@
 // An anchor is a registry reference that keeps a userdata alive while the scheduler points at it.
 
 struct tw_timer {
-    tw_timer_slot slot; // out of the heap while its owner is paused
-    tw_link in_owner;
-    tw_owner *owner;  // NULL when it is not set
-    tw_task *sleeper; // NULL for one that calls a function
+    tw_link in_owner; // not for a sleeper's, which is found through its task
     int64_t period;   // negative: it does not repeat
     int anchor;
+    tw_timer_slot slot; // out of the heap while its owner is paused
+    tw_owner *owner;    // NULL when it is not set
+    tw_task *sleeper;   // NULL for one that calls a function
 };
 
 typedef struct {
@@ -22,9 +22,9 @@ typedef struct {
 } tw_channel;
 
 struct tw_listener {
+    tw_channel *channel; // NULL once removed
     tw_link in_channel;
     tw_link in_owner;
-    tw_channel *channel; // NULL once removed
     tw_owner *owner;
     tw_task *waiter; // NULL for a handler
     const void *subject;
@@ -37,27 +37,28 @@ struct tw_listener {
 enum { TW_SLOT_THREAD = 1, TW_SLOT_RESULT, TW_TASK_SLOTS = TW_SLOT_RESULT };
 
 struct tw_task {
-    tw_owner *owner; // NULL once its coroutine is gone, which for a cancelled task comes later
-    lua_State *thread;
     tw_link in_owner;
-    tw_link in_queue; // ready, held by its paused owner, or failed and not yet reported
     tw_link watchers;
     uint64_t end_serial;
-    tw_task_status status;
     int anchor;
     int result_count;
+    tw_join join;
+    tw_watch *watches;
+    size_t watches_left;
+
+    // Waking reads from the timer's slot to the listener's channel, so those lie together.
+    tw_timer timer;
+    tw_owner *owner; // NULL once its coroutine is gone, which for a cancelled task comes later
+    lua_State *thread;
+    tw_link in_queue; // ready, held by its paused owner, or failed and not yet reported
+    size_t watch_count;
+    tw_task_status status;
     bool is_handler;
     bool is_collected;
     bool is_reported;
-
     bool is_waiting;
     bool is_cancellable;
     bool has_heard;
-    tw_join join;
-    tw_watch *watches;
-    size_t watch_count;
-    size_t watches_left;
-    tw_timer timer;
     tw_listener listener;
 };
 

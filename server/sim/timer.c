@@ -20,7 +20,6 @@ static void aim(tw_timer *timer, int64_t target) {
 void tw_timer_set(tw_timer *timer, tw_owner *owner, int64_t wait) {
     timer->owner = owner;
     timer->slot.order.serial = ++owner->scheduler->serial;
-    tw_list_append(&owner->timers, &timer->in_owner);
     aim(timer, wait == TW_NEVER ? TW_NEVER : now(owner->scheduler) + wait);
 }
 
@@ -31,6 +30,7 @@ tw_timer *tw_timer_start(tw_scheduler *scheduler, lua_State *L, int64_t wait, bo
     lua_setiuservalue(L, -2, 1);
     lua_pushvalue(L, -1);
     timer->anchor = luaL_ref(L, LUA_REGISTRYINDEX);
+    tw_list_append(&scheduler->running->owner->timers, &timer->in_owner);
     tw_timer_set(timer, scheduler->running->owner, wait);
     return timer;
 }
@@ -42,24 +42,33 @@ void tw_timer_cancel(tw_timer *timer) {
     tw_scheduler *scheduler = timer->owner->scheduler;
     scheduler->serial++;
     tw_timer_heap_remove(&scheduler->timers, &timer->slot);
-    tw_list_remove(&timer->in_owner);
     timer->owner = NULL;
     if (!timer->sleeper) {
+        tw_list_remove(&timer->in_owner);
         luaL_unref(scheduler->L, LUA_REGISTRYINDEX, timer->anchor);
     }
 }
 
-void tw_timers_set_paused(tw_owner *owner) {
-    tw_scheduler *scheduler = owner->scheduler;
-    TW_LIST_EACH (link, &owner->timers) {
-        tw_timer *timer = TW_ITEM(link, tw_timer, in_owner);
-        tw_timer_heap_remove(&scheduler->timers, &timer->slot);
-        if (!owner->paused) {
-            if (timer->slot.order.tick < scheduler->tick) {
-                timer->slot.order.tick = scheduler->tick;
-            }
-            tw_timer_heap_add(&scheduler->timers, &timer->slot);
+static void follow_pause(tw_timer *timer) {
+    if (!timer->owner) {
+        return;
+    }
+    tw_scheduler *scheduler = timer->owner->scheduler;
+    tw_timer_heap_remove(&scheduler->timers, &timer->slot);
+    if (!timer->owner->paused) {
+        if (timer->slot.order.tick < scheduler->tick) {
+            timer->slot.order.tick = scheduler->tick;
         }
+        tw_timer_heap_add(&scheduler->timers, &timer->slot);
+    }
+}
+
+void tw_timers_set_paused(tw_owner *owner) {
+    TW_LIST_EACH (link, &owner->timers) {
+        follow_pause(TW_ITEM(link, tw_timer, in_owner));
+    }
+    TW_LIST_EACH (link, &owner->tasks) {
+        follow_pause(&TW_ITEM(link, tw_task, in_owner)->timer);
     }
 }
 
@@ -90,28 +99,39 @@ static void fire(tw_scheduler *scheduler, tw_timer *timer) {
     tw_scheduler_start(scheduler, owner, 0);
 }
 
-// With many sleepers, waking one is mostly waiting for memory. So each step also fetches a little
-// more of each of the next few.
+enum { FETCHED_TOGETHER = 16, FETCH_STAGES = 5 };
+
+// With many sleepers, waking one is mostly waiting for memory and for the translation of its
+// addresses. The waits of several overlap, so each stage is done for all of the next few.
 static void prefetch_sleepers(const tw_scheduler *scheduler, tw_timer_batch *batch) {
-    enum { STAGES = 5 };
-    const tw_timer_slot *farthest = tw_timer_batch_ahead(batch, STAGES + 2);
-    if (!farthest) {
+    size_t hot_bytes = offsetof(tw_task, listener.in_channel) - offsetof(tw_task, timer.slot);
+    const tw_timer_slot *slots[FETCHED_TOGETHER];
+    size_t count = 0;
+    while (count < FETCHED_TOGETHER && (slots[count] = tw_timer_batch_ahead(batch, count))) {
+        count++;
+    }
+    if (count < FETCHED_TOGETHER) {
         return;
     }
-    tw_prefetch((const char *)farthest - offsetof(tw_task, timer.slot), sizeof(tw_task));
-    for (int stage = 0; stage < STAGES; stage++) {
-        tw_timer_slot *slot = tw_timer_batch_ahead(batch, (size_t)(STAGES - stage));
-        const tw_task *sleeper = slot ? TW_ITEM(slot, tw_timer, slot)->sleeper : NULL;
-        if (sleeper) {
-            scheduler->runner->prefetch(sleeper->thread, stage);
+    for (size_t i = 0; i < count; i++) {
+        tw_prefetch(slots[i], hot_bytes);
+    }
+    for (int stage = 0; stage < FETCH_STAGES; stage++) {
+        for (size_t i = 0; i < count; i++) {
+            const tw_task *sleeper = TW_ITEM(slots[i], tw_timer, slot)->sleeper;
+            if (sleeper) {
+                scheduler->runner->prefetch(sleeper->thread, stage);
+            }
         }
     }
 }
 
 void tw_timers_run_due(tw_scheduler *scheduler) {
-    while (tw_timers_next_tick(scheduler) <= scheduler->tick) {
+    for (size_t done = 0; tw_timers_next_tick(scheduler) <= scheduler->tick; done++) {
         tw_timer_batch *batch = tw_timer_heap_first(&scheduler->timers);
-        prefetch_sleepers(scheduler, batch);
+        if (done % FETCHED_TOGETHER == 0) {
+            prefetch_sleepers(scheduler, batch);
+        }
         tw_timer *timer = TW_ITEM(tw_timer_batch_ahead(batch, 0), tw_timer, slot);
         if (timer->sleeper) {
             tw_wait_wake(timer->sleeper);
