@@ -22,7 +22,7 @@ tw_part(cli
 tw_embed(tw_cli tw_templates templates)
 
 add_executable(tickwork main.c)
-target_link_libraries(tickwork PRIVATE tw_cli)
+target_link_libraries(tickwork PRIVATE tw_cli PkgConfig::crypto)
 # Only the float printer is C++: linking it in spares every start a shared library.
 target_link_options(tickwork PRIVATE -static-libstdc++ -static-libgcc)
 set_target_properties(tickwork PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

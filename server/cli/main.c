@@ -1,6 +1,7 @@
 // Prepares the process, and picks the command.
 #include <errno.h>
 #include <fcntl.h>
+#include <openssl/crypto.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -100,8 +101,18 @@ static void plug_closed_streams(void) {
     }
 }
 
+// OpenSSL's configuration could take away the digests of tokens or the cipher of rooms' random
+// numbers. Reading it, and the other parts left out here, would also be a third of a start.
+static void start_libcrypto(void) {
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_LOAD_CRYPTO_STRINGS |
+                            OPENSSL_INIT_NO_ADD_ALL_CIPHERS | OPENSSL_INIT_NO_ADD_ALL_DIGESTS |
+                            OPENSSL_INIT_NO_ATEXIT,
+                        NULL);
+}
+
 int main(int count, char **words) {
     plug_closed_streams();
+    start_libcrypto();
     signal(SIGXFSZ, SIG_IGN); // a file that reaches its size limit is a write error like any other
     int status = dispatch_on_large_stack(count, words);
     bool knows_cause = fflush(stdout) != 0;

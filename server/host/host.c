@@ -189,9 +189,6 @@ static void shut_down(tw_host *host) {
 }
 
 tw_host *tw_host_open(const tw_host_config *config, tw_error *error) {
-    if (!tw_secret_check_digests(error)) {
-        return NULL;
-    }
     tw_host *host = tw_alloc(sizeof *host);
     if (uv_loop_init(&host->loop) != 0 || !tw_mailbox_open(&host->front, &host->loop)) {
         tw_error_set(error, "cannot start: the system is out of descriptors");

@@ -33,17 +33,10 @@ char *tw_secret_new(void) {
     return secret;
 }
 
-bool tw_secret_check_digests(tw_error *error) {
-    const unsigned char nothing[1] = {0};
-    unsigned char bytes[SHA256_DIGEST_LENGTH];
-    return (SHA256(nothing, 0, bytes) && SHA1(nothing, 0, bytes)) ||
-           tw_fail(error, "OpenSSL offers no SHA-256 or no SHA-1: see its configuration");
-}
-
 void tw_secret_digest(const char *secret, char digest[TW_DIGEST_SIZE]) {
     unsigned char bytes[SHA256_DIGEST_LENGTH];
     if (!SHA256((const unsigned char *)secret, strlen(secret), bytes)) {
-        abort(); // out of memory, as in base/alloc.h: tw_secret_check_digests rules out the rest
+        abort(); // out of memory, as in base/alloc.h
     }
     write_hex(bytes, sizeof bytes, digest);
 }

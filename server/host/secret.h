@@ -15,9 +15,6 @@ enum {
 // 128 bits in hex, for the caller to free.
 char *tw_secret_new(void);
 
-// OpenSSL's configuration can take away the digests that tokens and handshakes need.
-bool tw_secret_check_digests(tw_error *error);
-
 // Takes the same time wherever the two differ.
 bool tw_secret_equals(const char *given, const char *secret);
 void tw_secret_digest(const char *secret, char digest[TW_DIGEST_SIZE]);

@@ -1,13 +1,13 @@
 """Who may do what: the admin token, JWTs, origins and assets."""
 
-import signal
+import json
 import time
-from contextlib import closing
 
 import pytest
 
-from daemon import ADMIN_TOKEN, JWT_SECRET, Daemon, NotStarted, make_jwt
+from daemon import ADMIN_TOKEN, JWT_SECRET, make_jwt
 from games import LEDGER
+from program import tickwork
 
 SIGNED = {"TICKWORK_JWT_SECRET": JWT_SECRET}
 
@@ -29,13 +29,14 @@ def test_no_admin_route_answers_without_the_token(serve, make_game):
     assert daemon.metric("rooms") == 1 and daemon.http("GET", "/readyz").status == 200
 
 
-def test_a_server_whose_openssl_cannot_compare_tokens_does_not_start(make_game, tmp_path):
+def test_the_configuration_of_openssl_changes_neither_tokens_nor_random_numbers(serve, make_game, tmp_path):
     settings = tmp_path / "openssl.cnf"
     settings.write_text("openssl_conf = main\n[main]\nalg_section = all\n[all]\ndefault_properties = provider=none\n")
-    with closing(Daemon(tmp_path, make_game(""), env={"OPENSSL_CONF": str(settings)})) as daemon:
-        with pytest.raises(NotStarted, match="OpenSSL offers no SHA-256"):
-            daemon.start()
-        assert daemon.end(signal.SIGTERM) == 2
+    game = make_game("state.roll = math.random(1 << 40)")
+    daemon = serve(game, env={"OPENSSL_CONF": str(settings)})
+    assert daemon.http("GET", "/api/results", token="wrong").status == 401
+    rolled = json.loads(tickwork("run", game, "--json").out)["state"]
+    assert daemon.join(room=daemon.make_room(seed="1")).state == rolled
 
 
 def test_only_a_valid_jwt_gets_in(serve, make_game):
