@@ -1,13 +1,23 @@
+// Bringing memory into the processor's caches before it is needed.
 #pragma once
 
 #include <stddef.h>
 
-// Asks the processor for these bytes, without waiting for them. They need not exist.
+enum { TW_LINE_BYTES = 64 };
+
+// Asks for a few bytes, without waiting for them. They need not exist.
 static inline void tw_prefetch(const void *start, size_t count) {
-    enum { LINE_BYTES = 64 };
-    for (size_t at = 0; at < count; at += LINE_BYTES) {
-        __builtin_prefetch((const char *)start + at);
+    enum { FOR_READING = 0, TO_SECOND_LEVEL = 2 }; // which has room for more requests
+    for (size_t at = 0; at < count; at += TW_LINE_BYTES) {
+        __builtin_prefetch((const char *)start + at, FOR_READING, TO_SECOND_LEVEL);
     }
-    __builtin_prefetch((const char *)start + count - 1);
+    __builtin_prefetch((const char *)start + count - 1, FOR_READING, TO_SECOND_LEVEL);
     __asm__ volatile(""); // or GCC drops the calls, as having no effect
+}
+
+// For many bytes, which must exist. A processor drops most prefetches of a burst, but no read.
+static inline void tw_touch(const void *start, size_t count) {
+    for (size_t at = 0; at < count; at += TW_LINE_BYTES) {
+        (void)((const volatile char *)start)[at];
+    }
 }

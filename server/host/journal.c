@@ -8,7 +8,7 @@
 #include "base/alloc.h"
 #include "host/disk.h"
 
-enum { SYNC_DELAY_MS = 600, RETRY_MS = 250, SMALL_BYTES = 2048 };
+enum { SYNC_DELAY_MS = 750, RETRY_MS = 250, SMALL_BYTES = 2048 };
 
 struct tw_journal {
     tw_journal_config config;

@@ -304,6 +304,9 @@ static bool run_due_tick(tw_match *match, uint64_t turn_began) {
         return false;
     }
     int64_t tick = wanted_tick(match);
+    if (!match->is_paused) {
+        tw_room_warm(match->room);
+    }
     tw_match_run_tick(match, match->is_paused ? earlier_tick(tick, match->step_to) : tick);
     uint64_t ended = uv_hrtime();
     tw_histogram_add(&metrics->tick_time, ended - began);

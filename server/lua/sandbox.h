@@ -55,6 +55,9 @@ void tw_sandbox_abort(tw_sandbox *sandbox, tw_abort cause);
 void tw_sandbox_judge_memory(tw_sandbox *sandbox);
 void tw_sandbox_set_memory_limit(tw_sandbox *sandbox, size_t limit);
 
+// Brings its memory into the processor's caches, unless the last tick did too little to repay that.
+void tw_sandbox_warm(const tw_sandbox *sandbox);
+
 // Is told where the instructions go. Neither function may touch Lua.
 typedef struct {
     void *context;

@@ -171,6 +171,10 @@ void tw_room_free(tw_room *room) {
     free(room);
 }
 
+void tw_room_warm(const tw_room *room) {
+    tw_sandbox_warm(room->sandbox);
+}
+
 int64_t tw_room_tick(const tw_room *room) {
     return room->tick;
 }

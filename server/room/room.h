@@ -82,6 +82,9 @@ int64_t tw_room_tick(const tw_room *room);
 // The next tick on which something happens without a record, or TW_NEVER.
 int64_t tw_room_next_tick(const tw_room *room);
 
+// For just before a tick, when other work has come since the last. It only saves time.
+void tw_room_warm(const tw_room *room);
+
 // Runs one tick: later than the last, and no later than tw_room_next_tick. `records` may be NULL.
 void tw_room_step(tw_room *room, int64_t tick, const tw_records *records);
 

@@ -6,6 +6,7 @@
 
 #include "base/list.h"
 #include "lua/sandbox.h"
+#include "lua/sandbox/pool.h"
 
 // One coroutine that is running, or that waits on the C stack for the one it resumed.
 typedef struct tw_level {
@@ -43,6 +44,7 @@ struct tw_sandbox {
     tw_turn *turn; // NULL between tasks
     tw_link domains;
     uint64_t refills;
+    int64_t spent;                 // instructions of all domains, since the last refill
     const tw_domain *string_owner; // whose metatable strings have
 
     size_t bytes;
@@ -58,6 +60,7 @@ struct tw_sandbox {
     uint32_t builtin_capacity;
 
     tw_sampler sampler;
+    tw_pool pool;
 };
 
 struct tw_domain {

@@ -10,6 +10,13 @@
 #define CEILING_SLACK ((size_t)128 << 20)
 enum { CEILING_FACTOR = 3 };
 
+// AddressSanitizer can only watch blocks that come from malloc.
+#ifdef TW_ADDRESS_SANITIZER
+enum { USES_POOL = false };
+#else
+enum { USES_POOL = true };
+#endif
+
 void tw_sandbox_set_memory_limit(tw_sandbox *sandbox, size_t limit) {
     bool overflows = limit > (SIZE_MAX / 2 - CEILING_SLACK) / CEILING_FACTOR;
     sandbox->config.memory_limit = limit;
@@ -32,12 +39,36 @@ void tw_sandbox_judge_memory(tw_sandbox *sandbox) {
     }
 }
 
+static size_t size_with_header(tw_header flags, size_t size) {
+    return sizeof(tw_header) + size + (flags & TW_BLOCK_HAS_TRAILER ? sizeof(uint64_t) : 0);
+}
+
+// Gives a block whose header is `header`, but for the flag that says where it lies.
+static tw_header *take_block(tw_sandbox *sandbox, tw_header header, size_t size) {
+    size = size_with_header(header, size);
+    // What is made outside a task, as the libraries are, is mostly never read again.
+    tw_header *pooled = USES_POOL && sandbox->turn ? tw_pool_take(&sandbox->pool, size) : NULL;
+    tw_header *block = pooled ? pooled : malloc(size);
+    if (block) {
+        *block = (header & ~(tw_header)TW_BLOCK_POOLED) | (pooled ? TW_BLOCK_POOLED : 0);
+    }
+    return block;
+}
+
+static void free_block(tw_sandbox *sandbox, tw_header *header, size_t size) {
+    if (*header & TW_BLOCK_POOLED) {
+        tw_pool_give_back(&sandbox->pool, header, size_with_header(*header, size));
+    } else {
+        free(header);
+    }
+}
+
 static void release(tw_sandbox *sandbox, void *block, size_t size) {
     if (*tw_header_of(block) & TW_TABLE_HAS_ORDER) {
         tw_order_drop(sandbox, block);
     }
     sandbox->bytes -= size + sizeof(tw_header);
-    free(tw_header_of(block));
+    free_block(sandbox, tw_header_of(block), size);
 }
 
 // A retry must leave a margin, or a room just under the ceiling would collect at every allocation.
@@ -49,11 +80,11 @@ static bool has_room(const tw_sandbox *sandbox, size_t extra) {
 static void *create(tw_sandbox *sandbox, size_t type, size_t size) {
     // Lua tells where a userdata ends but not where it starts, so it has its serial at the end too.
     bool has_trailer = type == LUA_TUSERDATA;
-    tw_header *header = malloc(sizeof *header + size + (has_trailer ? sizeof(uint64_t) : 0));
+    tw_header *header = take_block(sandbox, has_trailer ? TW_BLOCK_HAS_TRAILER : 0, size);
     if (!header) {
         return NULL;
     }
-    *header = ++sandbox->serial << TW_HEADER_FLAG_BITS;
+    *header |= ++sandbox->serial << TW_HEADER_FLAG_BITS;
     if (has_trailer) {
         memcpy((char *)(header + 1) + size, &sandbox->serial, sizeof(uint64_t));
     }
@@ -62,9 +93,16 @@ static void *create(tw_sandbox *sandbox, size_t type, size_t size) {
 }
 
 static void *resize(tw_sandbox *sandbox, void *block, size_t old_size, size_t size) {
-    tw_header *header = realloc(tw_header_of(block), sizeof *header + size);
+    tw_header *old = tw_header_of(block);
+    bool is_pooled = *old & TW_BLOCK_POOLED;
+    tw_header *header =
+        is_pooled ? take_block(sandbox, *old, size) : realloc(old, sizeof *header + size);
     if (!header) {
         return NULL;
+    }
+    if (is_pooled) {
+        memcpy(header + 1, block, size < old_size ? size : old_size);
+        free_block(sandbox, old, old_size);
     }
     sandbox->bytes += size - old_size;
     return header + 1;
@@ -101,6 +139,13 @@ void *tw_allocate_collecting(void *context, void *block, size_t old_size, size_t
     lua_gc(L, LUA_GCCOLLECT);
     sandbox->retrying = true;
     return tw_allocate(sandbox, block, old_size, size);
+}
+
+void tw_sandbox_warm(const tw_sandbox *sandbox) {
+    enum { BYTES_WORTH_AN_INSTRUCTION = 256 };
+    if ((int64_t)(tw_pool_bytes(&sandbox->pool) / BYTES_WORTH_AN_INSTRUCTION) <= sandbox->spent) {
+        tw_pool_warm(&sandbox->pool);
+    }
 }
 
 uint64_t tw_userdata_serial(lua_State *L, int index) {

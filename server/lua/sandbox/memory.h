@@ -1,5 +1,5 @@
 // The room's allocator. It counts bytes, enforces the ceiling, and puts one word in front of each
-// block: eight bits of flags, and above them the block's creation serial. A table whose key order
+// block: ten bits of flags, and above them the block's creation serial. A table whose key order
 // is cached holds that order's address there instead, and the order keeps the serial.
 #pragma once
 
@@ -8,8 +8,11 @@
 typedef uint64_t tw_header;
 
 enum {
-    TW_HEADER_FLAG_BITS = 8,
+    TW_HEADER_FLAG_BITS = 10,
     TW_HEADER_FLAGS = (1 << TW_HEADER_FLAG_BITS) - 1,
+
+    TW_BLOCK_POOLED = 1 << 8,
+    TW_BLOCK_HAS_TRAILER = 1 << 9,
 
     TW_TABLE_MARK = 3,
     TW_TABLE_HAS_ORDER = 1 << 2,

@@ -82,6 +82,7 @@ void tw_sandbox_free(tw_sandbox *sandbox) {
         link = link->next;
         free(domain);
     }
+    tw_pool_free(&sandbox->pool);
     free(sandbox->builtins);
     free(sandbox);
 }

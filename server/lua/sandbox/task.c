@@ -177,10 +177,12 @@ tw_outcome tw_domain_run(tw_domain *domain, lua_State *thread) {
     turn.victim = NULL;
     turn.closing = outer ? outer->closing : 0;
     turn.suspending = turn.failed = false;
+    int64_t budget = domain->budget;
     tw_set_turn(sandbox, &turn);
     // The depth of C calls counts from zero, so that its limit does not depend on the caller.
     tw_outcome outcome = take_turn(&turn, thread, outer ? outer->level->thread : NULL);
     tw_set_turn(sandbox, outer);
+    sandbox->spent += budget - domain->budget;
     if (outer) {
         use_strings_of(outer->domain);
     }

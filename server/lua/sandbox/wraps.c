@@ -220,22 +220,14 @@ static void store(value *place, const value *stored) {
     place->tag = stored->tag;
 }
 
-// Between two ticks a room drops out of the processor's caches, and a walk over its entities then
-// waits for memory several times at each. Asked for together, they arrive in a fraction of that.
-static void prefetch_entities(const tw_lua_table *table) {
-    enum { LOG2_MOST_ENTITIES = 11, LOG2_MOST_FIELDS = 4 };
-    size_t count = table->log2_slots <= LOG2_MOST_ENTITIES ? (size_t)1 << table->log2_slots : 0;
-    for (const tw_lua_slot *slot = table->slots; slot < table->slots + count; slot++) {
-        if (slot->tag == TW_LUA_TABLE) {
-            __builtin_prefetch(slot->key.pointer);
-            tw_prefetch(slot->value.pointer, sizeof *table);
-        }
-    }
-    for (const tw_lua_slot *slot = table->slots; slot < table->slots + count; slot++) {
-        const tw_lua_table *entity = slot->value.pointer;
-        if (slot->tag == TW_LUA_TABLE && entity->log2_slots <= LOG2_MOST_FIELDS) {
-            tw_prefetch(entity->slots, sizeof *slot << entity->log2_slots);
-        }
+// A walk jumps about in these arrays, which may be too large for the pool (pool.h) to have brought
+// them into the caches.
+static void touch_arrays(const tw_lua_table *table, const tw_order *order, const value *anchors) {
+    enum { LOG2_MOST_SLOTS = 11 };
+    if (table->log2_slots <= LOG2_MOST_SLOTS && order->count <= 1 << LOG2_MOST_SLOTS) {
+        tw_touch(table->slots, sizeof *table->slots << table->log2_slots);
+        tw_touch(anchors, order->count * sizeof *anchors);
+        tw_touch(order->entries, order->count * sizeof *order->entries);
     }
 }
 
@@ -254,7 +246,7 @@ static bool step_in_place(const tw_sandbox *sandbox, value *call) {
     }
     if (order->fetched != (uint32_t)sandbox->refills) {
         order->fetched = (uint32_t)sandbox->refills;
-        prefetch_entities(table);
+        touch_arrays(table, order, anchors);
     }
     const value *key = &anchors[order->entries[last->next].slot - 1];
     const value *found = luaH_get(table, key);

@@ -51,5 +51,6 @@ void add_budget_tests(SRunner *runner);
 void add_library_tests(SRunner *runner);
 void add_memory_tests(SRunner *runner);
 void add_order_tests(SRunner *runner);
+void add_pool_tests(SRunner *runner);
 void add_task_tests(SRunner *runner);
 void add_wrap_tests(SRunner *runner);

@@ -6,6 +6,7 @@ void tw_add_suites(SRunner *runner) {
     add_library_tests(runner);
     add_memory_tests(runner);
     add_order_tests(runner);
+    add_pool_tests(runner);
     add_task_tests(runner);
     add_wrap_tests(runner);
 }
