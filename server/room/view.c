@@ -94,6 +94,8 @@ static tw_views *views_of(tw_room *room) {
 // Pops the feed's table.
 static void refresh(tw_room *room, feed *of, const char *label) {
     tw_snapshot *fresh = &room->views->fresh;
+    tw_snapshot_warm(fresh);
+    tw_snapshot_warm(&of->shadow);
     if (!tw_capture(fresh, room->L, -1, room->config.precision)) {
         lua_error(room->L);
     }

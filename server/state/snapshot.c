@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/prefetch.h"
 #include "state/json_writer.h"
 #include "state/node.h"
 
@@ -12,6 +13,15 @@ void tw_snapshot_free(tw_snapshot *snapshot) {
     free(snapshot->nodes);
     tw_buffer_free(&snapshot->text);
     *snapshot = (tw_snapshot){0};
+}
+
+void tw_snapshot_warm(const tw_snapshot *snapshot) {
+    enum { MOST_BYTES = 256 << 10 };
+    size_t node_bytes = snapshot->count * sizeof(tw_node);
+    if (node_bytes + snapshot->text.length <= MOST_BYTES) {
+        tw_touch(snapshot->nodes, node_bytes);
+        tw_touch(snapshot->text.data, snapshot->text.length);
+    }
 }
 
 void tw_snapshot_copy(tw_snapshot *copy, const tw_snapshot *original) {

@@ -44,6 +44,9 @@ bool tw_snapshot_capture(tw_snapshot *snapshot, lua_State *L, int index,
 void tw_snapshot_copy(tw_snapshot *copy, const tw_snapshot *original);
 void tw_snapshot_free(tw_snapshot *snapshot);
 
+// Brings a small one into the processor's caches.
+void tw_snapshot_warm(const tw_snapshot *snapshot);
+
 // Makes it a snapshot of an empty table.
 void tw_snapshot_clear(tw_snapshot *snapshot);
 
