@@ -117,25 +117,30 @@ def large_program(functions: int = 500, variables: int = 2000) -> tuple[str, int
 
 
 def write_game(bench: Bench, script: str, text: str) -> Path:
-    (bench.scratch / script).write_text(text)
+    folder = bench.scratch / script.replace(".", "-")
+    folder.mkdir(exist_ok=True)
+    (folder / script).write_text(text)
     settings = {"scripts": [script], "limits": {"instructions": 2_000_000_000}}
-    (bench.scratch / "game.json").write_text(json.dumps(settings))
-    return bench.scratch
+    (folder / "game.json").write_text(json.dumps(settings))
+    return folder
 
 
-def time_script(bench: Bench, script: str, text: str) -> tuple[float, str]:
+def prepare_run(bench: Bench, script: str, text: str) -> tuple[list[str], str]:
+    """The command that runs the script, and what it prints."""
     command = [str(bench.binary), "run", str(write_game(bench, script, text))]
-    return bench.cpu_seconds(*command), subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL)
+    return command, subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL)
 
 
 def measure(bench: Bench) -> Iterator[Figure]:
     text, total = large_program()
-    taken, printed = time_script(bench, "main.bas", text)
+    command, printed = prepare_run(bench, "main.bas", text)
     assert printed == f"{total}\n"
+    taken = bench.cpu_seconds(*command)
     yield Figure(f"BASIC: compile and run {len(text.splitlines()):,} lines", taken, "s", at_most=1)
     turns = str(10_000 if bench.quick else 10_000_000)
     for name, (basic, lua) in LOOPS.items():
-        basic_seconds, basic_result = time_script(bench, "main.bas", basic.replace("TURNS", turns))
-        lua_seconds, lua_result = time_script(bench, "main.lua", lua.replace("TURNS", turns))
+        in_basic, basic_result = prepare_run(bench, "main.bas", basic.replace("TURNS", turns))
+        in_lua, lua_result = prepare_run(bench, "main.lua", lua.replace("TURNS", turns))
         assert basic_result == lua_result
+        basic_seconds, lua_seconds = bench.cpu_seconds_in_turn(in_basic, in_lua)
         yield Figure(f"BASIC: {name}", basic_seconds / max(lua_seconds, 1e-6), "x Lua's time", at_most=1.5)

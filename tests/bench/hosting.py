@@ -6,7 +6,7 @@ import tempfile
 import time
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Iterator
+from typing import Iterator, Optional
 
 from crowd import Crowd
 from measuring import HERE, Bench, Figure
@@ -88,11 +88,19 @@ def describe(name: str, cost: Cost) -> Iterator[Figure]:
         yield Figure(f"{name}: to each client, in {cost.client_messages:.1f} messages", cost.client_kilobytes, "KB/s")
 
 
-def compare(bench: Bench, name: str, workload: Workload, ours: Cost) -> Iterator[Figure]:
-    yield from describe(f"{name}, Tickwork", ours)
+def median_round(bench: Bench, workload: Workload) -> tuple[Cost, Optional[Cost]]:
+    """Ours and the peer's. They take turns three times, since a shared machine's speed drifts."""
     if bench.quick:
+        return our_cost(bench, workload), None
+    rounds = [(our_cost(bench, workload), cost_of(bench, Colyseus(bench, workload.options["entities"]), workload))
+              for _ in range(3)]
+    return sorted(rounds, key=lambda costs: costs[0].percent / costs[1].percent)[1]
+
+
+def compare(name: str, workload: Workload, ours: Cost, peer: Optional[Cost]) -> Iterator[Figure]:
+    yield from describe(f"{name}, Tickwork", ours)
+    if not peer:
         return
-    peer = cost_of(bench, Colyseus(bench, workload.options["entities"]), workload)
     yield from describe(f"{name}, Colyseus", peer)
     yield Figure(f"{name}: processor against Colyseus", ours.percent / peer.percent, "x", at_most=0.5)
     if workload is A:
@@ -100,8 +108,8 @@ def compare(bench: Bench, name: str, workload: Workload, ours: Cost) -> Iterator
 
 
 def measure_a(bench: Bench) -> Iterator[Figure]:
-    ours = our_cost(bench, A)
-    yield from compare(bench, "A", A, ours)
+    ours, peer = median_round(bench, A)
+    yield from compare("A", A, ours, peer)
     punctual = ours.metrics['tick_lateness_seconds_bucket{le="0.002"}']
     yield Figure("A: ticks that began within 2 ms of their time",
                  100 * punctual / max(ours.metrics["tick_lateness_seconds_count"], 1), "%", at_least=99)
@@ -115,7 +123,7 @@ def measure_a(bench: Bench) -> Iterator[Figure]:
 
 def measure(bench: Bench) -> Iterator[Figure]:
     yield from measure_a(bench)
-    yield from compare(bench, "B", B, our_cost(bench, B))
+    yield from compare("B", B, *median_round(bench, B))
     yield from describe("B, --compress", our_cost(bench, B, "--compress", seconds=5))
     waiting = our_cost(bench, C)
     yield Figure("C, Tickwork: processor", waiting.percent, "% of a core", at_most=0.2)

@@ -4,7 +4,7 @@ import resource
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Optional
+from typing import Optional, Sequence
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
@@ -33,6 +33,15 @@ def children_cpu_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
+def cpu_seconds_of(command: Sequence[object]) -> float:
+    """User and system."""
+    before = children_cpu_seconds()
+    done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
+    if done.returncode != 0:
+        raise SystemExit(f"{command} failed: {done.stderr}")
+    return children_cpu_seconds() - before
+
+
 @dataclass
 class Bench:
     binary: Path
@@ -40,12 +49,9 @@ class Bench:
     quick: bool
 
     def cpu_seconds(self, *command: object) -> float:
-        """The least processor time, user and system, that the command took in five runs."""
-        times = []
-        for _ in range(1 if self.quick else 5):
-            before = children_cpu_seconds()
-            done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
-            if done.returncode != 0:
-                raise SystemExit(f"{command} failed: {done.stderr}")
-            times.append(children_cpu_seconds() - before)
-        return min(times)
+        return self.cpu_seconds_in_turn(command)[0]
+
+    def cpu_seconds_in_turn(self, *commands: Sequence[object]) -> list[float]:
+        """The least that each took in seven runs. They take turns, since a shared machine's speed drifts."""
+        rounds = [[cpu_seconds_of(command) for command in commands] for _ in range(1 if self.quick else 7)]
+        return [min(times) for times in zip(*rounds)]

@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Iterator
 
 from hosting import A, B, our_cost
-from measuring import HERE, Bench, Figure
+from measuring import HERE, Bench, Figure, cpu_seconds_of
 from replay import record_match
 from servers import Tickwork
 
 # The field grows with the count, so each sprite has as many neighbours.
 COLLIDERS = """
-local count, sprites = room.options.count, {}
+local count, sprites = room.options.entities, {}
 local side = 40 * math.sqrt(count)
 for n = 1, count do
   sprites[n] = sprite(n, { x = side * math.random(), y = side * math.random(), w = 16, collider = "circle" })
@@ -30,6 +30,11 @@ on("collision_enter", function() end)
 
 def tenfold(what: str, small: float, large: float) -> Figure:
     return Figure(f"Ten times the {what}", large / max(small, 1e-9), "x the time", at_most=12)
+
+
+def seconds_by_size(bench: Bench, game: Path, ticks: int, entities: int) -> list[float]:
+    command = [bench.binary, "run", game, "--ticks", 1 if bench.quick else ticks, "--options"]
+    return bench.cpu_seconds_in_turn(*([*command, json.dumps({"entities": times * entities})] for times in (1, 10)))
 
 
 def peak_megabytes(*command: object) -> float:
@@ -55,24 +60,30 @@ def seconds_to_step(bench: Bench, workers: int, attempt: int) -> float:
         server.stop()
 
 
+def seconds_to_run_four(bench: Bench, processes: int) -> float:
+    command = [bench.binary, "run", HERE / "bounce", "--ticks", 10 if bench.quick else 50000]
+    start = time.monotonic()
+    with ThreadPoolExecutor(processes) as pool:
+        list(pool.map(cpu_seconds_of, [command] * 4))
+    return time.monotonic() - start
+
+
 def measure(bench: Bench) -> Iterator[Figure]:
-    yield tenfold("entities (500 to 5,000)", *(
-        bench.cpu_seconds(bench.binary, "run", HERE / "bounce", "--ticks", 1 if bench.quick else 1200,
-                          "--options", json.dumps({"entities": count})) for count in (500, 5000)))
+    yield tenfold("entities (500 to 5,000)", *seconds_by_size(bench, HERE / "bounce", 1200, 500))
     (bench.scratch / "colliders.lua").write_text(COLLIDERS)
-    small, large = (bench.cpu_seconds(bench.binary, "run", bench.scratch / "colliders.lua", "--options",
-                                      json.dumps({"count": count}), "--ticks", 1 if bench.quick else 60)
-                    for count in (1000, 10000))
-    yield Figure("Ten times the colliders (1,000 to 10,000; every pair would be 100)", large / max(small, 1e-9),
-                 "x the time")
+    small, large = seconds_by_size(bench, bench.scratch / "colliders.lua", 60, 1000)
+    yield Figure("Ten times the colliders (1,000 to 10,000)", large / max(small, 1e-9), "x the time")
     yield tenfold("rooms (10 to 100, as in A)", *(
         our_cost(bench, replace(A, rooms=count), seconds=3).percent for count in (10, 100)))
     yield tenfold("clients (10 to 100, as in B)", *(
         our_cost(bench, replace(B, clients=count), seconds=3).percent for count in (10, 100)))
     replays = [(bench.binary, "replay", record_match(bench, count * (1 if bench.quick else 120))) for count in (1, 10)]
-    yield tenfold("match (2 to 20 minutes), replayed", *(bench.cpu_seconds(*replay) for replay in replays))
+    yield tenfold("match (2 to 20 minutes), replayed", *bench.cpu_seconds_in_turn(*replays))
     short, long = (peak_megabytes(*replay) for replay in replays)
     yield Figure(f"Its peak memory, from {short:.1f} MB", long, "MB")
-    one, two = (min(seconds_to_step(bench, workers, attempt) for attempt in range(1 if bench.quick else 3))
-                for workers in (1, 2))
+    rounds = [[seconds_to_step(bench, 1, attempt), seconds_to_step(bench, 2, attempt),
+               seconds_to_run_four(bench, 1), seconds_to_run_four(bench, 2)]
+              for attempt in range(1 if bench.quick else 7)]
+    one, two, one_process, two_processes = map(min, zip(*rounds))
     yield Figure("Two workers against one, on four rooms at full speed", one / two, "x", at_least=1.8)
+    yield Figure("What the machine gives: two processes against one", one_process / two_processes, "x")

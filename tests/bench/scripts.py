@@ -32,7 +32,8 @@ def seconds_a_wake(bench: Bench, tasks: int) -> float:
     (bench.scratch / "game.json").write_text(json.dumps({"limits": {"instructions": 10**9, "memory_mb": 1024}}))
     command = [bench.binary, "run", bench.scratch, "--options", json.dumps({"tasks": tasks}), "--for"]
     seconds = 20
-    return max(bench.cpu_seconds(*command, 2 + seconds) - bench.cpu_seconds(*command, 2), 1e-9) / (tasks * seconds)
+    long, short = bench.cpu_seconds_in_turn([*command, 2 + seconds], [*command, 2])
+    return max(long - short, 1e-9) / (tasks * seconds)
 
 
 def start_up_seconds(bench: Bench) -> float:
@@ -44,8 +45,8 @@ def start_up_seconds(bench: Bench) -> float:
 def measure(bench: Bench) -> Iterator[Figure]:
     ticks = 100 if bench.quick else 36000
     (bench.scratch / "stock.lua").write_text(STOCK)
-    stock = bench.cpu_seconds("lua5.4", bench.scratch / "stock.lua", HERE / "bounce/main.lua", ticks)
-    ours = bench.cpu_seconds(bench.binary, "run", HERE / "bounce", "--ticks", ticks)
+    stock, ours = bench.cpu_seconds_in_turn(["lua5.4", bench.scratch / "stock.lua", HERE / "bounce/main.lua", ticks],
+                                            [bench.binary, "run", HERE / "bounce", "--ticks", ticks])
     yield Figure("A tick of 50 entities", ours / ticks * 1e6, "microseconds")
     yield Figure("That against the same loop in stock Lua", ours / max(stock, 1e-6), "x", at_most=2)
     tasks = 100 if bench.quick else 100_000

@@ -23,14 +23,20 @@ end)
 """
 
 # From moving the slider until the frame is painted, to the last pixel. Segments are fetched on the way.
+# It begins once the page has loaded: a second after the first picture, which compiles the shaders.
 SEEK = """(async (count) => {
   const { source, app } = tickwork, times = [];
-  for (let i = 1; i <= count; i++) {
-    const start = performance.now();
-    await source.jumpTo(Math.floor((i * 0.618034) % 1 * source.lastTick));
+  const paint = () => {
     app.update(0, canvas.clientWidth, canvas.clientHeight, devicePixelRatio);
     const gl = app.renderer.context;
     gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
+  };
+  paint();
+  await new Promise((resume) => setTimeout(resume, 1000));
+  for (let i = 1; i <= count; i++) {
+    const start = performance.now();
+    await source.jumpTo(Math.floor((i * 0.618034) % 1 * source.lastTick));
+    paint();
     times.push(performance.now() - start);
     await new Promise(requestAnimationFrame);
   }
