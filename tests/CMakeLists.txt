@@ -25,8 +25,8 @@ add_subdirectory(fuzz)
 find_program(SYSTEM_PYTHON python3 PATHS /usr/bin NO_DEFAULT_PATH REQUIRED)
 file(GLOB modules CONFIGURE_DEPENDS e2e/test_*.py)
 if(TICKWORK_SANITIZE)
-  # These try JavaScript and packaging, whose C e2e/viewer_routes covers, or weigh memory.
-  list(FILTER modules EXCLUDE REGEX "/test_(browser[a-z_]*|install|javascript|soak)\\.py$")
+  # These weigh memory, or try JavaScript, packaging and documents, whose C the others cover.
+  list(FILTER modules EXCLUDE REGEX "/test_(benchmarks|browser[a-z_]*|install|javascript|manual|soak)\\.py$")
 endif()
 foreach(module ${modules})
   get_filename_component(name ${module} NAME_WE)

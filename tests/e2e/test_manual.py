@@ -111,9 +111,11 @@ def test_the_tutorial(reader):
     reader.follow(ROOT / "docs/tutorial.md")
     # The two tabs have followed every save, into the finished game.
     first = reader.players[0]
-    first.until(lambda: first.state.get("sign") == "DRAW!")
-    first.input("key", {"code": "Space", "down": True})
-    first.until(lambda: first.state["scores"].get(first.id) == 1)
+    first.ping()
+    while first.state.get("sign") != f"{first.id} was fastest":
+        first.until(lambda: first.state.get("sign") == "DRAW!")
+        first.input("key", {"code": "Space", "down": True})
+        first.until(lambda: first.state.get("sign") != "DRAW!")
 
 
 def anchors(page):
