@@ -135,5 +135,8 @@ void tw_push_face(lua_State *L);
 // Pops a table, which the face at `index` shows from now on.
 void tw_face_show(lua_State *L, int index);
 
+// Raises if the value at index 1 is a face. Whatever stores raw into a script's table asks first.
+void tw_check_writable(lua_State *L);
+
 // The table that a face shows, or any other table itself.
 const void *tw_table_behind(const void *table);

@@ -125,6 +125,13 @@ def test_no_function_that_a_script_can_reach_crashes_on_any_arguments(make_game,
     assert "true" in outcome.out.split("\n"), outcome.err[-2000:]
 
 
+def test_the_rooms_metamethod_is_no_way_into_a_bots_view(make_game):
+    bot = "print(pcall(getmetatable(room).__newindex, view.state, 'gold', 9)) print(json.encode(view.state))"
+    game = make_game("state.gold = 1", {"bot.lua": bot}, bots={"x": "bot.lua"})
+    assert tickwork("run", game, "--bot", "x").out.splitlines() == [
+        "false\tattempt to change a read-only table (copy it first)", '{"gold":1}']
+
+
 def test_a_workers_function_outlives_it_harmlessly(make_game):
     game = make_game("sleep(1) print(pcall(state.post, 1)) state.post = nil",
                      {"boss.bas": 'w = CreateWorker("worker.lua") : Sync() : END',

@@ -12,7 +12,14 @@ void tw_look_behind(lua_State *L, int index) {
 }
 
 const void *tw_table_behind(const void *table) {
-    return tw_is_face(table) ? ((const tw_lua_table *)table)->slots[0].value.pointer : table;
+    if (!tw_is_face(table)) {
+        return table;
+    }
+    const tw_lua_slot *slot = ((const tw_lua_table *)table)->slots;
+    while (slot->key_tag != LUA_TLIGHTUSERDATA) { // which no script can make
+        slot++;
+    }
+    return slot->value.pointer;
 }
 
 static int refuse_change(lua_State *L) {

@@ -11,6 +11,3 @@ static inline bool tw_is_face(const void *table) {
 
 // Replaces the face at `index`, an absolute one, by the table that it shows.
 void tw_look_behind(lua_State *L, int index);
-
-// Raises if the value at index 1 is a face.
-void tw_check_writable(lua_State *L);
