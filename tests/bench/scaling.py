@@ -84,6 +84,6 @@ def measure(bench: Bench) -> Iterator[Figure]:
     rounds = [[seconds_to_step(bench, 1, attempt), seconds_to_step(bench, 2, attempt),
                seconds_to_run_four(bench, 1), seconds_to_run_four(bench, 2)]
               for attempt in range(1 if bench.quick else 7)]
-    one, two, one_process, two_processes = map(min, zip(*rounds))
+    one, two, one_process, two_processes = (min(times) for times in zip(*rounds))
     yield Figure("Two workers against one, on four rooms at full speed", one / two, "x", at_least=1.8)
     yield Figure("What the machine gives: two processes against one", one_process / two_processes, "x")
