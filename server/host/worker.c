@@ -8,7 +8,7 @@
 #include "host/recovery.h"
 
 // A worker is crowded from 300 reads a second, and has a tick coming if a timer is this near.
-enum { WINDOW_MS = 100, CROWD_READS = 30, TICK_AHEAD_MS = 50, NAP_MS = 4 };
+enum { WINDOW_MS = 100, CROWD_READS = 30, TICK_AHEAD_MS = 50, NAP_MS = 16 };
 
 static tw_match *first_of(const tw_link *queue) {
     return tw_list_is_empty(queue) ? NULL : TW_ITEM(queue->next, tw_match, turn_link);
