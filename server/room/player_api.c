@@ -84,7 +84,7 @@ static int player_set_bot(lua_State *L) {
 
 static int set_watched(lua_State *L, bool is_watched) {
     tw_room *room = tw_api_context(L);
-    check_player(L);
+    check_player(L)->has_watched = true;
     const char *scope = tw_check_name(L, 2);
     room->game_turns++;
     lua_getiuservalue(L, 1, TW_PLAYER_WATCHED);

@@ -10,6 +10,9 @@ static int compare_names(const void *a, const void *b) {
 }
 
 size_t tw_scopes_find_watched(tw_room *room, const tw_player *player) {
+    if (!player->has_watched) {
+        return 0;
+    }
     lua_State *L = room->L;
     size_t count = 0;
     tw_push_ref(L, room->scopes);

@@ -81,6 +81,7 @@ static void fill_fields(tw_room *room, lua_State *L, tw_player *player) {
     tw_player_set_field(L, player, "claims");
     tw_push_ref(L, room->privates);
     lua_newtable(L);
+    player->private_table = lua_topointer(L, -1);
     lua_pushvalue(L, -1);
     tw_player_set_field(L, player, "private");
     lua_setfield(L, -2, player->id);

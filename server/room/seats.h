@@ -16,6 +16,8 @@ struct tw_player {
     int64_t joined_on; // a client's tick
     bool is_connected;
     bool has_client;
+    bool has_watched;          // any scope, ever
+    const void *private_table; // which the room keeps alive while it is seated
     tw_script *bot;
     tw_controls controls;
     const char *name; // as it joined; lies behind the id

@@ -9,6 +9,7 @@
 #include "room/outputs.h"
 #include "room/scopes.h"
 #include "state/json_writer.h"
+#include "state/shadow.h"
 
 typedef struct feed feed;
 
@@ -19,9 +20,9 @@ typedef struct {
 
 struct feed {
     tw_link link;
-    char *name;
+    const char *name;     // lies behind the feed; NULL for the state
     uint64_t publication; // the last one that it was part of
-    tw_snapshot shadow;
+    tw_shadow shadow;
     tw_patch_result change;
     tw_buffer patch;
     tw_buffer whole; // made when first needed
@@ -33,7 +34,7 @@ struct feed {
 typedef struct {
     tw_link feeds;
     tw_index by_name;
-    const char *label; // for notices
+    const tw_link *last_found; // or the list itself
 } feed_group;
 
 struct tw_views {
@@ -41,19 +42,18 @@ struct tw_views {
     feed state;
     feed_group privates;
     feed_group scopes;
-    tw_snapshot fresh;
 };
 
 static void free_contents(feed *of) {
-    tw_snapshot_free(&of->shadow);
+    tw_shadow_free(&of->shadow);
     tw_buffer_free(&of->patch);
     tw_buffer_free(&of->whole);
     free(of->scopes.items);
     free(of->scopes_before.items);
-    free(of->name);
 }
 
 static void drop_feeds_before(feed_group *group, uint64_t publication) {
+    group->last_found = &group->feeds;
     for (tw_link *link = group->feeds.next; link != &group->feeds;) {
         feed *old = TW_ITEM(link, feed, link);
         link = link->next;
@@ -75,73 +75,87 @@ void tw_views_free(tw_views *views) {
     tw_index_free(&views->privates.by_name);
     tw_index_free(&views->scopes.by_name);
     free_contents(&views->state);
-    tw_snapshot_free(&views->fresh);
     free(views);
+}
+
+static void init_group(feed_group *group) {
+    tw_list_init(&group->feeds);
+    group->last_found = &group->feeds;
 }
 
 static tw_views *views_of(tw_room *room) {
     if (!room->views) {
         room->views = tw_alloc(sizeof *room->views);
-        room->views->privates.label = "private";
-        room->views->scopes.label = "scopes";
-        tw_list_init(&room->views->privates.feeds);
-        tw_list_init(&room->views->scopes.feeds);
-        tw_snapshot_clear(&room->views->state.shadow);
+        init_group(&room->views->privates);
+        init_group(&room->views->scopes);
+        tw_shadow_clear(&room->views->state.shadow);
     }
     return room->views;
 }
 
-// Pops the feed's table.
-static void refresh(tw_room *room, feed *of, const char *label) {
-    tw_snapshot *fresh = &room->views->fresh;
-    tw_snapshot_warm(fresh);
-    tw_snapshot_warm(&of->shadow);
-    if (!tw_capture(fresh, room->L, -1, room->config.precision)) {
-        lua_error(room->L);
-    }
-    lua_pop(room->L, 1);
-    if (fresh->left_out > 0) {
-        char *root = of->name ? tw_format("%s.%s", label, of->name) : tw_copy_text(label);
-        tw_room_warn_left_out(room, fresh, root);
-        free(root);
-    }
+static void refresh(tw_room *room, feed *of, const void *table, const char *label) {
+    tw_capture_options options = {.kind_of = tw_table_mark, .precision = room->config.precision};
     of->publication = room->views->publication;
     of->patch.length = 0;
-    of->change = tw_snapshot_write_patch(&of->shadow, fresh, &of->patch);
-    if (of->change != TW_PATCH_EMPTY) {
-        tw_snapshot_copy(&of->shadow, fresh);
+    bool fits = tw_shadow_follow(&of->shadow, table, &options, &of->patch, &of->change);
+    if (of->whole.data && (!fits || of->change != TW_PATCH_EMPTY)) {
         tw_buffer_free(&of->whole);
+    }
+    if (!fits) {
+        lua_error(room->L);
+    }
+    if (of->shadow.snapshot.left_out > 0) {
+        char *root = of->name ? tw_format("%s.%s", label, of->name) : tw_copy_text(label);
+        tw_room_warn_left_out(room, &of->shadow.snapshot, root);
+        free(root);
     }
 }
 
-// The feed of the entry `name` in the table `reference`, brought up to date.
-static feed *current_feed(tw_room *room, feed_group *group, int reference, const char *name) {
-    feed *found = tw_index_find(&group->by_name, name);
+// Feeds are mostly asked for in the order that they were made in, which is that of the joins.
+static feed *find_feed(feed_group *group, const char *name) {
+    const tw_link *guess = group->last_found->next;
+    guess = guess == &group->feeds ? guess->next : guess;
+    feed *found = guess == &group->feeds ? NULL : TW_ITEM(guess, feed, link);
+    if (!found || strcmp(found->name, name) != 0) {
+        found = tw_index_find(&group->by_name, name);
+    }
+    group->last_found = found ? &found->link : group->last_found;
+    return found;
+}
+
+static feed *feed_named(feed_group *group, const char *name) {
+    feed *found = find_feed(group, name);
     if (!found) {
-        found = tw_alloc(sizeof *found);
-        found->name = tw_copy_text(name);
-        tw_snapshot_clear(&found->shadow);
+        size_t name_size = strlen(name) + 1;
+        found = tw_alloc(sizeof *found + name_size);
+        found->name = memcpy(found + 1, name, name_size);
+        tw_shadow_clear(&found->shadow);
         tw_list_append(&group->feeds, &found->link);
         tw_index_set(&group->by_name, name, found);
-    }
-    if (found->publication != room->views->publication) {
-        tw_push_ref(room->L, reference);
-        lua_getfield(room->L, -1, name);
-        refresh(room, found, group->label);
-        lua_pop(room->L, 1);
     }
     return found;
 }
 
+static feed *current_scope(tw_room *room, const char *name) {
+    feed *scope = feed_named(&room->views->scopes, name);
+    if (scope->publication != room->views->publication) {
+        tw_push_ref(room->L, room->scopes);
+        lua_getfield(room->L, -1, name);
+        refresh(room, scope, lua_topointer(room->L, -1), "scopes");
+        lua_pop(room->L, 2);
+    }
+    return scope;
+}
+
 static void publish_player(tw_room *room, const tw_player *player) {
-    tw_views *views = room->views;
-    feed *own = current_feed(room, &views->privates, room->privates, player->id);
+    feed *own = feed_named(&room->views->privates, player->id);
+    refresh(room, own, player->private_table, "private");
     size_t count = tw_scopes_find_watched(room, player);
     free(own->scopes_before.items);
     own->scopes_before = own->scopes;
     own->scopes = (feed_list){count > 0 ? tw_alloc(count * sizeof(void *)) : NULL, 0};
     for (size_t i = 0; i < count; i++) {
-        feed *scope = current_feed(room, &views->scopes, room->scopes, room->watched[i]);
+        feed *scope = current_scope(room, room->watched[i]);
         own->scopes.items[own->scopes.count++] = scope;
     }
 }
@@ -151,7 +165,7 @@ static void publish(tw_room *room, void *unused) {
     tw_views *views = room->views;
     views->publication++;
     tw_push_ref(room->L, room->state);
-    refresh(room, &views->state, "state");
+    refresh(room, &views->state, lua_topointer(room->L, -1), "state");
     for (size_t i = 0; i < room->player_count; i++) {
         publish_player(room, room->players[i]);
     }
@@ -167,20 +181,18 @@ bool tw_room_publish(tw_room *room) {
 
 static void write_whole(feed *of, tw_buffer *out) {
     if (of->whole.length == 0) {
-        tw_snapshot_write(&of->shadow, &of->whole);
+        tw_snapshot_write(&of->shadow.snapshot, &of->whole);
     }
     tw_buffer_add(out, of->whole.data, of->whole.length);
 }
 
 static feed *feed_of_player(tw_views *views, const char *player) {
-    return player ? tw_index_find(&views->privates.by_name, player) : NULL;
+    return player ? find_feed(&views->privates, player) : NULL;
 }
 
 // Writes the next key of the object that began, or is to begin, at `start`.
 static void write_key(tw_buffer *out, size_t start, const char *key) {
-    tw_buffer_add_char(out, out->length == start ? '{' : ',');
-    tw_json_write_text(out, key);
-    tw_buffer_add_char(out, ':');
+    tw_json_write_key(out, out->length == start ? '{' : ',', key, strlen(key));
 }
 
 void tw_room_write_view(tw_room *room, const char *player, tw_buffer *out) {
@@ -229,6 +241,9 @@ static bool write_change(tw_buffer *out, size_t start, const char *key, const fe
 static bool write_scope_changes(tw_buffer *out, size_t view_start, const feed *own) {
     const feed_list *before = &own->scopes_before;
     const feed_list *now = &own->scopes;
+    if (before->count == 0 && now->count == 0) {
+        return true;
+    }
     size_t key_start = out->length;
     write_key(out, view_start, "scopes");
     size_t start = out->length;

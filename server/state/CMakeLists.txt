@@ -1,4 +1,5 @@
 tw_part(state
-  SOURCES capture.c hash.c json_writer.c member_order.c patch.c shortest_float.cpp snapshot.c
+  SOURCES capture.c hash.c json_writer.c member_order.c patch.c shadow.c shortest_float.cpp
+          snapshot.c
   PUBLIC tw_base lua_static
   PRIVATE PkgConfig::xxhash)

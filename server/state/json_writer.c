@@ -21,9 +21,9 @@ static bool is_plain(unsigned char byte) {
     return byte >= ' ' && byte < 0x80 && byte != '"' && byte != '\\';
 }
 
-// Most strings are keys of a few letters. False, with nothing written, for any other.
-static bool write_plain_string(tw_buffer *out, const char *bytes, size_t length) {
-    char *end = tw_buffer_reserve(out, length + 2);
+// Most strings are keys of a few letters. False for any other. `end` has room for it and its
+// quotes.
+static inline bool put_plain_string(char *end, const char *bytes, size_t length) {
     for (size_t i = 0; i < length; i++) {
         if (!is_plain((unsigned char)bytes[i])) {
             return false;
@@ -31,12 +31,12 @@ static bool write_plain_string(tw_buffer *out, const char *bytes, size_t length)
         end[1 + i] = bytes[i];
     }
     end[0] = end[1 + length] = '"';
-    out->length += length + 2;
     return true;
 }
 
 void tw_json_write_string(tw_buffer *out, const char *bytes, size_t length) {
-    if (write_plain_string(out, bytes, length)) {
+    if (put_plain_string(tw_buffer_reserve(out, length + 2), bytes, length)) {
+        out->length += length + 2;
         return;
     }
     tw_buffer_add_char(out, '"');
@@ -62,6 +62,19 @@ void tw_json_write_string(tw_buffer *out, const char *bytes, size_t length) {
     tw_buffer_add_char(out, '"');
 }
 
+void tw_json_write_key(tw_buffer *out, char before, const char *bytes, size_t length) {
+    char *end = tw_buffer_reserve(out, length + 4);
+    end[0] = before;
+    if (put_plain_string(end + 1, bytes, length)) {
+        end[length + 3] = ':';
+        out->length += length + 4;
+    } else {
+        out->length++;
+        tw_json_write_string(out, bytes, length);
+        tw_buffer_add_char(out, ':');
+    }
+}
+
 void tw_json_write_text(tw_buffer *out, const char *text) {
     if (text) {
         tw_json_write_string(out, text, strlen(text));
@@ -81,38 +94,63 @@ void tw_json_write_optional_text(tw_buffer *out, const char *key, const char *te
     }
 }
 
-void tw_json_write_integer(tw_buffer *out, int64_t value) {
-    char digits[20];
-    size_t start = sizeof digits;
-    uint64_t size = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    do {
-        digits[--start] = (char)('0' + size % 10);
-        size /= 10;
-    } while (size > 0);
-    if (value < 0) {
-        digits[--start] = '-';
+enum { LONGEST_INTEGER = 20, GROUP = 10000, GROUP_DIGITS = 4 };
+
+// The four digits of a number under GROUP, the first in the lowest byte.
+static inline uint32_t digits_of(uint32_t group) {
+    uint32_t pairs = group / 100 | group % 100 << 16;
+    uint32_t tens = (pairs * 103 >> 10) & 0x000F000F; // of both at once
+    return tens | (pairs - tens * 10) << 8;
+}
+
+// Writes four bytes, of which `count` are meant.
+static inline char *put_digits(char *end, uint32_t digits, unsigned count) {
+    digits |= 0x30303030;
+    for (int i = 0; i < GROUP_DIGITS; i++) {
+        end[i] = (char)(digits >> (8 * i));
     }
-    tw_buffer_add(out, digits + start, sizeof digits - start);
+    return end + count;
+}
+
+// The length of a number is hard to foresee, so the common ones take no branch on it.
+static inline char *put_first_group(char *end, uint32_t group) {
+    unsigned zeros = (group < 10) + (group < 100) + (group < 1000);
+    return put_digits(end, digits_of(group) >> (8 * zeros), GROUP_DIGITS - zeros);
+}
+
+static char *put_groups(char *end, uint64_t size) {
+    return size < GROUP
+               ? put_first_group(end, (uint32_t)size)
+               : put_digits(put_groups(end, size / GROUP), digits_of(size % GROUP), GROUP_DIGITS);
+}
+
+static inline char *put_whole(char *end, bool is_negative, uint64_t size) {
+    *end = '-';
+    end += is_negative;
+    return size < GROUP ? put_first_group(end, (uint32_t)size) : put_groups(end, size);
+}
+
+void tw_json_write_integer(tw_buffer *out, int64_t value) {
+    char *start = tw_buffer_reserve(out, LONGEST_INTEGER);
+    char *end = put_whole(start, value < 0, value < 0 ? -(uint64_t)value : (uint64_t)value);
+    out->length += (size_t)(end - start);
 }
 
 // A float that `precision` has rounded is a whole number of ten-thousandths. No two decimals of up
 // to 15 digits give the same float, so those digits are also its shortest.
 static bool write_few_decimals(tw_buffer *out, double value) {
-    enum { SCALE = 10000 };
     double size = fabs(value);
-    uint64_t units = size < 1e9 ? (uint64_t)(int64_t)(size * SCALE + 0.5) : 0;
-    if (units == 0 || (double)(int64_t)units / SCALE != size) {
+    uint64_t units = size < 1e9 ? (uint64_t)(int64_t)(size * GROUP + 0.5) : 0;
+    if (units == 0 || (double)(int64_t)units / GROUP != size) {
         return false;
     }
-    if (value < 0) {
-        tw_buffer_add_char(out, '-');
-    }
-    tw_json_write_integer(out, (int64_t)(units / SCALE));
-    unsigned part = units % SCALE;
-    const char decimals[] = {'.', (char)('0' + part / 1000), (char)('0' + part / 100 % 10),
-                             (char)('0' + part / 10 % 10), (char)('0' + part % 10)};
-    memcpy(tw_buffer_reserve(out, sizeof decimals), decimals, sizeof decimals);
-    out->length += 2 + (part % 1000 != 0) + (part % 100 != 0) + (part % 10 != 0);
+    char *start = tw_buffer_reserve(out, LONGEST_INTEGER);
+    char *end = put_whole(start, value < 0, units / GROUP);
+    *end++ = '.';
+    uint32_t decimals = digits_of(units % GROUP);
+    end = put_digits(end, decimals,
+                     1 + (decimals > 0xFF) + (decimals > 0xFFFF) + (decimals > 0xFFFFFF));
+    out->length += (size_t)(end - start);
     return true;
 }
 

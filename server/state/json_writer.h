@@ -9,6 +9,9 @@
 // Bytes that are not UTF-8 become U+FFFD.
 void tw_json_write_string(tw_buffer *out, const char *bytes, size_t length);
 
+// `before`, which is a brace or a comma, then the key and its colon.
+void tw_json_write_key(tw_buffer *out, char before, const char *bytes, size_t length);
+
 // A C string, or null for NULL.
 void tw_json_write_text(tw_buffer *out, const char *text);
 

@@ -1,6 +1,6 @@
 // How Lua 5.4 lays out its values, tables and threads. Lua's API finds each key again at every step
 // of a traversal, which made snapshots and `pairs` several times slower than the work itself. Only
-// capture.c and the sandbox use this, and tests/unit/state/layout_test.c holds every field
+// this part and the sandbox use this, and tests/unit/state/layout_test.c holds every field
 // that they touch against the API.
 #pragma once
 
@@ -100,6 +100,10 @@ unsigned luaH_realasize(const void *table);
 
 static inline int tw_lua_type(uint8_t tag) {
     return tag & TW_LUA_TYPE_BITS;
+}
+
+static inline size_t tw_lua_array_size(const tw_lua_table *table) {
+    return table->array ? luaH_realasize(table) : 0;
 }
 
 static inline const char *tw_lua_text(tw_lua_value value, size_t *length) {

@@ -48,10 +48,11 @@ struct tw_node {
         tw_span string;
         tw_span members;
     };
-    uint32_t dropped;
-    uint8_t kind;
-    uint8_t key_kind;
-    uint8_t left_out;
+    unsigned kind : 8;
+    unsigned place : 24; // see shadow.c
+    unsigned key_kind : 4;
+    unsigned left_out : 4;
+    unsigned dropped : 24;
 };
 
 static inline const tw_node *tw_root(const tw_snapshot *snapshot) {
@@ -82,5 +83,14 @@ static inline int tw_compare_spans(const tw_snapshot *a_snapshot, tw_span a,
     }
     return (a.length > b.length) - (a.length < b.length);
 }
+
+// The new ones, unwritten. The others may have moved.
+tw_node *tw_add_nodes(tw_snapshot *snapshot, size_t count);
+
+// Drops what the root does not reach, and lays the rest out in the order that it is read in.
+void tw_snapshot_pack(tw_snapshot *snapshot);
+
+// Brings a small one into the processor's caches.
+void tw_snapshot_warm(const tw_snapshot *snapshot);
 
 void tw_node_write(const tw_snapshot *snapshot, const tw_node *node, tw_buffer *out);

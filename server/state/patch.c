@@ -1,19 +1,9 @@
 // The difference between two snapshots, written as it is found. A table's opening is written before
 // it is known to differ, and taken back if it does not.
-#include "state/json_writer.h"
-#include "state/node.h"
-
-typedef struct {
-    const tw_snapshot *before;
-    const tw_snapshot *after;
-    tw_buffer *out;
-    bool impossible;
-} differ;
-
-static bool write_change(differ *d, const tw_node *old, const tw_node *now);
+#include "state/patch.h"
 
 // False for any two tables: those are compared by writing their patch.
-static bool is_same_scalar(const differ *d, const tw_node *old, const tw_node *now) {
+static bool is_same_scalar(const tw_differ *d, const tw_node *old, const tw_node *now) {
     if (!old || old->kind != now->kind || tw_is_table(now)) {
         return false;
     }
@@ -26,13 +16,7 @@ static bool is_same_scalar(const differ *d, const tw_node *old, const tw_node *n
     return now->kind < TW_NODE_INTEGER || old->integer == now->integer;
 }
 
-static void write_key(differ *d, const tw_snapshot *snapshot, const tw_node *member, bool first) {
-    tw_buffer_add_char(d->out, first ? '{' : ',');
-    tw_json_write_string(d->out, tw_span_text(snapshot, member->key), member->key.length);
-    tw_buffer_add_char(d->out, ':');
-}
-
-static bool write_object_patch(differ *d, const tw_node *old_table, const tw_node *new_table) {
+static bool write_object_patch(tw_differ *d, const tw_node *old_table, const tw_node *new_table) {
     const tw_node *old = tw_members(d->before, old_table);
     const tw_node *now = tw_members(d->after, new_table);
     const tw_node *old_end = old + old_table->members.length;
@@ -44,14 +28,14 @@ static bool write_object_patch(differ *d, const tw_node *old_table, const tw_nod
                                      : tw_compare_spans(d->before, old->key, d->after, now->key);
         size_t mark = d->out->length;
         if (order < 0) {
-            write_key(d, d->before, old++, mark == start);
+            tw_patch_write_key(d->out, d->before, old++, mark == start);
             tw_buffer_add_text(d->out, "null");
             continue;
         }
         const tw_node *previous = order == 0 ? old++ : NULL;
         if (!is_same_scalar(d, previous, now)) {
-            write_key(d, d->after, now, mark == start);
-            if (!write_change(d, previous, now)) {
+            tw_patch_write_key(d->out, d->after, now, mark == start);
+            if (!tw_patch_write_change(d, previous, now)) {
                 d->out->length = mark;
             }
         }
@@ -64,33 +48,35 @@ static bool write_object_patch(differ *d, const tw_node *old_table, const tw_nod
     return true;
 }
 
-static const tw_node *old_item(const differ *d, const tw_node *array, uint32_t index) {
+static const tw_node *old_item(const tw_differ *d, const tw_node *array, uint32_t index) {
     return index < array->members.length ? &tw_members(d->before, array)[index] : NULL;
 }
 
-// A null in a patch means "remove", so only a whole array can carry a new one. And a whole array
-// is the shorter when most of it is new anyway.
-static bool is_better_whole(const differ *d, const tw_node *old, const tw_node *now) {
-    uint32_t replaced = 0;
-    bool keeps_a_table = false;
+static bool is_better_whole(const tw_differ *d, const tw_node *old, const tw_node *now) {
+    tw_array_changes changes = {0};
     for (uint32_t i = 0; i < now->members.length; i++) {
         const tw_node *previous = old_item(d, old, i);
         const tw_node *item = &tw_members(d->after, now)[i];
-        if (previous && previous->kind == item->kind && tw_is_table(item)) {
-            keeps_a_table = true;
-        } else if (!is_same_scalar(d, previous, item)) {
-            if (item->kind == TW_NODE_NULL) {
-                return true;
-            }
-            replaced++;
+        if (!is_same_scalar(d, previous, item)) {
+            tw_array_note_change(&changes, previous ? previous->kind : TW_NODE_NULL, item);
         }
     }
-    return !keeps_a_table && replaced * 2 > now->members.length;
+    return tw_array_is_better_whole(&changes, now->members.length);
 }
 
-static bool write_array_patch(differ *d, const tw_node *old, const tw_node *now) {
-    tw_buffer_add_text(d->out, "{\"[]\":");
-    tw_json_write_integer(d->out, now->members.length);
+void tw_patch_open_array(tw_buffer *out, uint32_t length) {
+    tw_buffer_add_text(out, "{\"[]\":");
+    tw_json_write_integer(out, length);
+}
+
+void tw_patch_write_index(tw_buffer *out, uint32_t index) {
+    tw_buffer_add_text(out, ",\"");
+    tw_json_write_integer(out, index);
+    tw_buffer_add_text(out, "\":");
+}
+
+static bool write_array_patch(tw_differ *d, const tw_node *old, const tw_node *now) {
+    tw_patch_open_array(d->out, now->members.length);
     size_t start = d->out->length;
     for (uint32_t i = 0; i < now->members.length; i++) {
         const tw_node *previous = old_item(d, old, i);
@@ -99,10 +85,8 @@ static bool write_array_patch(differ *d, const tw_node *old, const tw_node *now)
             continue;
         }
         size_t mark = d->out->length;
-        tw_buffer_add_text(d->out, ",\"");
-        tw_json_write_integer(d->out, i);
-        tw_buffer_add_text(d->out, "\":");
-        if (!write_change(d, previous, item)) {
+        tw_patch_write_index(d->out, i);
+        if (!tw_patch_write_change(d, previous, item)) {
             d->out->length = mark;
         }
     }
@@ -121,8 +105,7 @@ static bool has_length_key(const tw_snapshot *snapshot, const tw_node *object) {
     return false;
 }
 
-// False if nothing changed; what it wrote is then for the caller to take back.
-static bool write_change(differ *d, const tw_node *old, const tw_node *now) {
+bool tw_patch_write_change(tw_differ *d, const tw_node *old, const tw_node *now) {
     tw_node_kind was = old ? old->kind : TW_NODE_NULL;
     if (was == TW_NODE_OBJECT && now->kind == TW_NODE_OBJECT) {
         return write_object_patch(d, old, now);
@@ -137,13 +120,17 @@ static bool write_change(differ *d, const tw_node *old, const tw_node *now) {
     return true;
 }
 
-tw_patch_result tw_snapshot_write_patch(const tw_snapshot *before, const tw_snapshot *after,
-                                        tw_buffer *out) {
-    differ d = {.before = before, .after = after, .out = out};
-    size_t start = out->length;
-    if (write_change(&d, tw_root(before), tw_root(after)) && !d.impossible) {
+tw_patch_result tw_patch_conclude(const tw_differ *d, size_t start, bool has_changed) {
+    if (has_changed && !d->impossible) {
         return TW_PATCH_WRITTEN;
     }
-    out->length = start;
-    return d.impossible ? TW_PATCH_IMPOSSIBLE : TW_PATCH_EMPTY;
+    d->out->length = start;
+    return d->impossible ? TW_PATCH_IMPOSSIBLE : TW_PATCH_EMPTY;
+}
+
+tw_patch_result tw_snapshot_write_patch(const tw_snapshot *before, const tw_snapshot *after,
+                                        tw_buffer *out) {
+    tw_differ d = {.before = before, .after = after, .out = out};
+    size_t start = out->length;
+    return tw_patch_conclude(&d, start, tw_patch_write_change(&d, tw_root(before), tw_root(after)));
 }

@@ -1,4 +1,4 @@
-// Reading a snapshot: as JSON, as Lua values, and for what it left out.
+// A snapshot's memory, and reading one: as JSON, as Lua values, and for what it left out.
 #include "state/snapshot.h"
 
 #include <lauxlib.h>
@@ -24,20 +24,60 @@ void tw_snapshot_warm(const tw_snapshot *snapshot) {
     }
 }
 
-void tw_snapshot_copy(tw_snapshot *copy, const tw_snapshot *original) {
-    copy->nodes = tw_grow(copy->nodes, &copy->capacity, original->count, sizeof(tw_node));
-    memcpy(copy->nodes, original->nodes, original->count * sizeof(tw_node));
-    copy->count = original->count;
-    copy->left_out = original->left_out;
-    copy->text.length = 0;
-    tw_buffer_reserve(&copy->text, original->text.length);
-    tw_buffer_add(&copy->text, original->text.data, original->text.length);
+tw_node *tw_add_nodes(tw_snapshot *snapshot, size_t count) {
+    // One more, for the root.
+    if (snapshot->count + count >= snapshot->capacity) {
+        snapshot->nodes = tw_grow(snapshot->nodes, &snapshot->capacity, snapshot->count + count + 1,
+                                  sizeof(tw_node));
+    }
+    snapshot->count += count;
+    return &snapshot->nodes[snapshot->count - count];
 }
 
 void tw_snapshot_clear(tw_snapshot *snapshot) {
-    tw_node root = {.kind = TW_NODE_OBJECT};
     tw_snapshot_free(snapshot);
-    tw_snapshot_copy(snapshot, &(tw_snapshot){.nodes = &root, .count = 1});
+    tw_buffer_reserve(&snapshot->text, 0);
+    *tw_add_nodes(snapshot, 1) = (tw_node){.kind = TW_NODE_OBJECT};
+}
+
+static void pack_span(tw_snapshot *packed, const tw_snapshot *from, tw_span *span) {
+    uint32_t start = (uint32_t)packed->text.length;
+    tw_buffer_add(&packed->text, tw_span_text(from, *span), span->length);
+    span->start = start;
+}
+
+// `node` is a copy that still points into `from`. `packed` has room for all, so it does not move.
+static void pack_node(tw_snapshot *packed, const tw_snapshot *from, tw_node *node) {
+    packed->left_out += node->left_out != TW_KEPT;
+    if (node->kind == TW_NODE_STRING) {
+        pack_span(packed, from, &node->string);
+    }
+    if (!tw_is_table(node)) {
+        return;
+    }
+    uint32_t count = node->members.length + node->dropped;
+    tw_node *members = &packed->nodes[packed->count];
+    memcpy(members, tw_members(from, node), count * sizeof *members);
+    node->members.start = (uint32_t)packed->count;
+    packed->count += count;
+    for (uint32_t i = node->kind == TW_NODE_ARRAY ? node->members.length : 0; i < count; i++) {
+        pack_span(packed, from, &members[i].key);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        pack_node(packed, from, &members[i]);
+    }
+}
+
+void tw_snapshot_pack(tw_snapshot *snapshot) {
+    tw_snapshot packed = {.nodes = tw_realloc(NULL, snapshot->count * sizeof(tw_node))};
+    tw_buffer_reserve(&packed.text, snapshot->text.length);
+    tw_node root = *tw_root(snapshot);
+    pack_node(&packed, snapshot, &root);
+    packed.nodes[packed.count++] = root;
+    packed.capacity = packed.count;
+    packed.nodes = tw_realloc(packed.nodes, packed.capacity * sizeof(tw_node));
+    tw_snapshot_free(snapshot);
+    *snapshot = packed;
 }
 
 static void write_table(const tw_snapshot *snapshot, const tw_node *table, tw_buffer *out) {

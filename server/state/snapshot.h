@@ -1,6 +1,6 @@
 // A snapshot is a shadow copy of a Lua value as JSON sees it, with every object's keys in order.
-// The one walk over Lua tables is here; the JSON text, the patch and the hash are all read from
-// the copy. Taking one calls no script code and makes no Lua object, so it changes no result.
+// The JSON text, the patch and the hash are all read from the
+// copy. Taking one calls no script code and makes no Lua object, so it changes no result.
 #pragma once
 
 #include <lua.h>
@@ -41,11 +41,7 @@ typedef struct {
 // raises.
 bool tw_snapshot_capture(tw_snapshot *snapshot, lua_State *L, int index,
                          const tw_capture_options *options);
-void tw_snapshot_copy(tw_snapshot *copy, const tw_snapshot *original);
 void tw_snapshot_free(tw_snapshot *snapshot);
-
-// Brings a small one into the processor's caches.
-void tw_snapshot_warm(const tw_snapshot *snapshot);
 
 // Makes it a snapshot of an empty table.
 void tw_snapshot_clear(tw_snapshot *snapshot);

@@ -148,6 +148,35 @@ START_TEST(a_patch_turns_the_old_state_into_the_new) {
 }
 END_TEST
 
+START_TEST(integers_and_rounded_floats_have_the_digits_that_the_c_library_gives) {
+    static const double halves[] = {0x1.fffffffffffffp-2, 0.5, 1.5, 2.5, 0x1.fffffffffffffp51};
+    lua_State *L = luaL_newstate();
+    tw_snapshot snapshot = {0};
+    tw_buffer text = {0};
+    uint64_t seed = 1;
+    for (int i = 0; i < FLOATS; i++) {
+        uint64_t bits = tw_test_random(&seed);
+        int64_t whole = i == 0 ? INT64_MIN : (int64_t)bits >> i % 64;
+        double number = i < 10 ? halves[i / 2] * (i % 2 ? -1 : 1) : (double)(whole >> 12) / 4;
+        char wanted[64];
+        snprintf(wanted, sizeof wanted, "%lld %lld", (long long)whole, llround(number));
+        text.length = 0;
+        tw_json_write_integer(&text, whole);
+        tw_buffer_add_char(&text, ' ');
+        lua_pushnumber(L, number);
+        tw_snapshot_capture(&snapshot, L, -1, &(tw_capture_options){.precision = 0});
+        lua_pop(L, 1);
+        tw_snapshot_write(&snapshot, &text);
+        if (strcmp(tw_buffer_text(&text), wanted) != 0) {
+            ck_abort_msg("%s was written as %s", wanted, text.data);
+        }
+    }
+    tw_snapshot_free(&snapshot);
+    tw_buffer_free(&text);
+    lua_close(L);
+}
+END_TEST
+
 static tw_snapshot snapshot_of(const char *expression, int precision) {
     lua_State *L = luaL_newstate();
     ck_assert(!luaL_dostring(L, lua_pushfstring(L, "return %s", expression)));
@@ -252,6 +281,7 @@ END_TEST
 void tw_add_suites(SRunner *runner) {
     TCase *tests = tw_add_case(runner, "state");
     tcase_add_loop_test(tests, a_patch_turns_the_old_state_into_the_new, 0, SEEDS);
+    tcase_add_test(tests, integers_and_rounded_floats_have_the_digits_that_the_c_library_gives);
     tcase_add_loop_test(tests, patches_are_small, 0, sizeof patches / sizeof *patches);
     tcase_add_test(tests, the_hash_tells_values_apart_and_ignores_their_history);
     tcase_add_test(tests, floats_read_back_to_the_same_bits_in_the_fewest_digits);

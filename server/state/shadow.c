@@ -1,0 +1,301 @@
+// A member's `place` says where in its table it was found. That is only a guess at where it is now,
+// and a table is followed only after every guess has been checked.
+#include "state/shadow.h"
+
+#include "state/patch.h"
+#include "state/walk.h"
+
+// What has been replaced stays in the snapshot until it is most of it.
+enum { MOST_GROWTH = 2, IGNORED_GROWTH_BYTES = 256 };
+
+typedef struct {
+    tw_walk walk;
+    tw_differ differ;
+    bool has_overflowed;
+} follower;
+
+// A Lua table, with places that run through its array and on through its slots.
+typedef struct {
+    const tw_lua_table *table;
+    size_t array_size;
+    size_t size;
+} places;
+
+static bool follow(follower *f, size_t at, tw_lua_value value, int depth);
+
+// Capturing may move the nodes, so they are known by position.
+static tw_node *node_at(const follower *f, size_t at) {
+    return &f->walk.snapshot->nodes[at];
+}
+
+static places places_of(const tw_lua_table *table) {
+    size_t array_size = tw_lua_array_size(table);
+    return (places){table, array_size, array_size + ((size_t)1 << table->log2_slots)};
+}
+
+static inline tw_lua_value value_at(const places *in, size_t place) {
+    if (place < in->array_size) {
+        return in->table->array[place];
+    }
+    const tw_lua_slot *slot = &in->table->slots[place - in->array_size];
+    return (tw_lua_value){slot->value, slot->tag};
+}
+
+static inline tw_lua_value key_at(const places *in, size_t place) {
+    if (place < in->array_size) {
+        return (tw_lua_value){{.integer = (lua_Integer)place + 1}, TW_LUA_INTEGER};
+    }
+    const tw_lua_slot *slot = &in->table->slots[place - in->array_size];
+    return (tw_lua_value){slot->key, slot->key_tag};
+}
+
+static size_t count_members(const places *in) {
+    size_t count = 0;
+    for (size_t i = 0; i < in->array_size; i++) {
+        count += tw_lua_type(in->table->array[i].tag) != LUA_TNIL;
+    }
+    for (size_t i = 0; i < in->size - in->array_size; i++) {
+        count += tw_lua_type(in->table->slots[i].tag) != LUA_TNIL;
+    }
+    return count;
+}
+
+// False for nil too.
+static inline bool is_kept(const tw_walk *w, tw_lua_value value, int depth) {
+    switch (tw_lua_type(value.tag)) {
+    case LUA_TNUMBER:
+        return value.tag == TW_LUA_INTEGER || isfinite(value.as.number);
+    case LUA_TTABLE:
+        return tw_walk_judge(w, value.as.pointer, depth) == TW_KEPT;
+    case LUA_TSTRING:
+    case LUA_TBOOLEAN:
+        return true;
+    default:
+        return false;
+    }
+}
+
+static inline bool is_text(const tw_snapshot *snapshot, tw_span span, tw_lua_value value) {
+    enum { SHORT_BYTES = 8 }; // up to here a loop beats the call to memcmp
+    if (tw_lua_type(value.tag) != LUA_TSTRING) {
+        return false;
+    }
+    size_t length;
+    const char *text = tw_lua_text(value, &length);
+    const char *known = tw_span_text(snapshot, span);
+    if (length != span.length || length > SHORT_BYTES) {
+        return length == span.length && memcmp(text, known, length) == 0;
+    }
+    for (size_t i = 0; i < length; i++) {
+        if (text[i] != known[i]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_spelt_integer(const tw_snapshot *snapshot, tw_span span, tw_lua_value value) {
+    const char *text = tw_span_text(snapshot, span);
+    bool is_negative = text[0] == '-';
+    uint64_t size = 0;
+    for (uint32_t i = is_negative; i < span.length; i++) {
+        size = size * 10 + (uint64_t)(text[i] - '0');
+    }
+    return value.tag == TW_LUA_INTEGER &&
+           (uint64_t)value.as.integer == (is_negative ? -size : size);
+}
+
+static inline bool has_key(const tw_snapshot *snapshot, const tw_node *member, tw_lua_value key) {
+    return member->key_kind == TW_BY_STRING
+               ? is_text(snapshot, member->key, key)
+               : member->key_kind == TW_BY_INTEGER && is_spelt_integer(snapshot, member->key, key);
+}
+
+// Whether a new capture would give the same kind of table with the same keys, and leave nothing
+// out.
+static bool has_same_shape(const tw_walk *w, const tw_node *table, const places *in,
+                           tw_table_kind kind, int depth) {
+    size_t count = table->members.length;
+    if (table->dropped > 0 || count_members(in) != count) {
+        return false;
+    }
+    bool is_array = table->kind == TW_NODE_ARRAY;
+    const tw_node *members = tw_members(w->snapshot, table);
+    size_t indexes = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t place = members[i].place;
+        if (place >= in->size || !is_kept(w, value_at(in, place), depth)) {
+            return false;
+        }
+        tw_lua_value key = key_at(in, place);
+        if (is_array ? key.tag != TW_LUA_INTEGER || (uint64_t)key.as.integer != i + 1
+                     : !has_key(w->snapshot, &members[i], key)) {
+            return false;
+        }
+        indexes += key.tag == TW_LUA_INTEGER && (uint64_t)key.as.integer - 1 < count;
+    }
+    return tw_is_array(kind, count, indexes) == is_array;
+}
+
+typedef enum { SAME, OVERWRITTEN, UNSETTLED } comparison;
+
+// Deals with what takes no memory: numbers, booleans, and a string that is still the same.
+static inline comparison follow_scalar(const tw_walk *w, tw_node *node, tw_lua_value value) {
+    tw_lua_payload now = {0};
+    tw_node_kind kind;
+    if (tw_lua_type(value.tag) == LUA_TNUMBER) {
+        kind = tw_walk_read_number(w, value, &now);
+    } else if (tw_lua_type(value.tag) == LUA_TBOOLEAN) {
+        kind = value.tag == TW_LUA_TRUE ? TW_NODE_TRUE : TW_NODE_FALSE;
+    } else {
+        bool is_same = node->kind == TW_NODE_STRING && is_text(w->snapshot, node->string, value);
+        return is_same ? SAME : UNSETTLED;
+    }
+    if (node->kind == kind && node->integer == now.integer) {
+        return SAME;
+    }
+    node->kind = kind;
+    node->integer = now.integer;
+    node->left_out = TW_KEPT;
+    return OVERWRITTEN;
+}
+
+static bool follow_object(follower *f, tw_span members, const places *in, int depth) {
+    const tw_snapshot *snapshot = f->walk.snapshot;
+    tw_buffer *out = f->differ.out;
+    size_t start = out->length;
+    for (size_t at = members.start; at < members.start + members.length; at++) {
+        tw_node *member = node_at(f, at);
+        tw_lua_value value = value_at(in, member->place);
+        comparison found = follow_scalar(&f->walk, member, value);
+        if (found == SAME) {
+            continue;
+        }
+        size_t mark = out->length;
+        tw_patch_write_key(out, snapshot, member, mark == start);
+        if (found == OVERWRITTEN) {
+            tw_node_write(snapshot, member, out);
+        } else if (!follow(f, at, value, depth)) {
+            out->length = mark;
+        }
+    }
+    if (out->length == start) {
+        return false;
+    }
+    tw_buffer_add_char(out, '}');
+    return true;
+}
+
+static bool follow_array(follower *f, size_t array, const places *in, int depth) {
+    const tw_snapshot *snapshot = f->walk.snapshot;
+    tw_buffer *out = f->differ.out;
+    tw_span items = node_at(f, array)->members;
+    size_t opening = out->length;
+    tw_patch_open_array(out, items.length);
+    size_t start = out->length;
+    tw_array_changes changes = {0};
+    for (uint32_t i = 0; i < items.length; i++) {
+        size_t at = items.start + i;
+        tw_node *item = node_at(f, at);
+        tw_node_kind was = item->kind;
+        tw_lua_value value = value_at(in, item->place);
+        comparison found = follow_scalar(&f->walk, item, value);
+        if (found == SAME) {
+            continue;
+        }
+        size_t mark = out->length;
+        tw_patch_write_index(out, i);
+        if (found == OVERWRITTEN) {
+            tw_node_write(snapshot, item, out);
+        } else if (!follow(f, at, value, depth)) {
+            out->length = mark;
+        }
+        tw_array_note_change(&changes, was, node_at(f, at));
+    }
+    bool has_changed = out->length > start;
+    tw_buffer_add_char(out, '}');
+    if (tw_array_is_better_whole(&changes, items.length)) {
+        out->length = opening;
+        tw_node_write(snapshot, node_at(f, array), out);
+    }
+    return has_changed;
+}
+
+static bool replace(follower *f, size_t at, tw_lua_value value, int depth) {
+    const tw_node old = *node_at(f, at);
+    tw_node now = {.key = old.key, .key_kind = old.key_kind, .place = old.place};
+    if (f->has_overflowed || !tw_walk_capture(&f->walk, &now, value, depth)) {
+        f->has_overflowed = true;
+        return false;
+    }
+    *node_at(f, at) = now;
+    return tw_patch_write_change(&f->differ, &old, &now);
+}
+
+// For a table, or a string that has changed. As tw_patch_write_change, false if nothing changed.
+static bool follow(follower *f, size_t at, tw_lua_value value, int depth) {
+    const tw_node *node = node_at(f, at);
+    if (value.tag != TW_LUA_TABLE || !tw_is_table(node) || f->has_overflowed) {
+        return replace(f, at, value, depth);
+    }
+    places in = places_of(tw_walk_enter(&f->walk, value.as.pointer, depth));
+    tw_table_kind kind = f->walk.options->kind_of(value.as.pointer);
+    if (!has_same_shape(&f->walk, node, &in, kind, depth + 1)) {
+        return replace(f, at, value, depth);
+    }
+    return node->kind == TW_NODE_OBJECT ? follow_object(f, node->members, &in, depth + 1)
+                                        : follow_array(f, at, &in, depth + 1);
+}
+
+static size_t bytes_of(const tw_snapshot *snapshot) {
+    return snapshot->count * sizeof(tw_node) + snapshot->text.length;
+}
+
+void tw_shadow_clear(tw_shadow *shadow) {
+    tw_snapshot_clear(&shadow->snapshot);
+    shadow->packed_bytes = 0;
+}
+
+void tw_shadow_free(tw_shadow *shadow) {
+    tw_snapshot_free(&shadow->snapshot);
+}
+
+static bool follow_root(tw_snapshot *snapshot, tw_lua_value value,
+                        const tw_capture_options *options, tw_buffer *patch,
+                        tw_patch_result *result) {
+    follower f; // no initializer: the walk's path is long, and most tables are small
+    f.differ = (tw_differ){.before = snapshot, .after = snapshot, .out = patch};
+    f.has_overflowed = false;
+    size_t root = snapshot->count - 1;
+    size_t start = patch->length;
+    tw_walk_begin(&f.walk, snapshot, options);
+    bool has_changed = follow(&f, root, value, 0);
+    tw_walk_end(&f.walk);
+    if (snapshot->count - 1 != root) {
+        tw_node moved = snapshot->nodes[root];
+        *tw_add_nodes(snapshot, 1) = moved;
+    }
+    *result = tw_patch_conclude(&f.differ, start, has_changed && !f.has_overflowed);
+    return !f.has_overflowed;
+}
+
+bool tw_shadow_follow(tw_shadow *shadow, const void *table, const tw_capture_options *options,
+                      tw_buffer *patch, tw_patch_result *result) {
+    tw_snapshot *snapshot = &shadow->snapshot;
+    tw_lua_value root = {{.pointer = table}, TW_LUA_TABLE};
+    tw_snapshot_warm(snapshot);
+    if (!follow_root(snapshot, root, options, patch, result)) {
+        tw_shadow_clear(shadow);
+        return false;
+    }
+    bool fits = true;
+    if (snapshot->count > TW_MOST_VALUES || snapshot->text.length > TW_MOST_TEXT_BYTES) {
+        fits = tw_capture_value(snapshot, root, options); // only that can tell
+    } else if (bytes_of(snapshot) > shadow->packed_bytes * MOST_GROWTH + IGNORED_GROWTH_BYTES) {
+        tw_snapshot_pack(snapshot);
+    } else {
+        return true;
+    }
+    shadow->packed_bytes = bytes_of(snapshot);
+    return fits;
+}

@@ -1,0 +1,164 @@
+#include "suites.h"
+
+#include <lauxlib.h>
+#include <lualib.h>
+
+#include "state/shadow.h"
+
+enum { SEEDS = 4 };
+
+// Gives a function that changes values far more often than keys, in the ways that could mislead a
+// shadow. `mark` stands for array{} and map{}.
+static const char drifter[] =
+    "math.randomseed(...)\n"
+    "local keys = { 'a', 'b', 'ab', '[]', '', '1', 1, 2, 3, 10, -1, math.mininteger, 1.5, '\xff',\n"
+    "  'é\"', ('long'):rep(20) }\n"
+    "local scalars = { true, false, 0, 1, 1.0, -0.0, 0.504, 0.499, 1e300, '', 'x', 'y', "
+    "('z'):rep(50) }\n"
+    "local function any(list) return list[math.random(#list)] end\n"
+    "local function collect(t, found, seen)\n"
+    "  if seen[t] then return found end\n"
+    "  found[#found + 1], seen[t] = t, true\n"
+    "  for _, key in ipairs(keys) do\n"
+    "    if type(t[key]) == 'table' then collect(t[key], found, seen) end\n"
+    "  end\n"
+    "  return found\n"
+    "end\n"
+    "local function refill(t, keep)\n"
+    "  local old = {}\n"
+    "  for key, value in pairs(t) do old[key], t[key] = value, nil end\n"
+    "  if keep then\n"
+    "    for i = 1, 40 do t['spare' .. i] = true; t['spare' .. i] = nil end\n"
+    "    for key, value in pairs(old) do t[key] = value end\n"
+    "  end\n"
+    "end\n"
+    "return function(root)\n"
+    "  local tables = collect(root, {}, {})\n"
+    "  for _ = 1, math.random(0, 12) do\n"
+    "    local t, key, action = any(tables), any(keys), math.random(60)\n"
+    "    if action <= 45 then\n"
+    "      key = #t > 0 and t[1] ~= nil and math.random(2) == 1 and math.random(math.min(#t, 3)) "
+    "or key\n"
+    "      if t[key] ~= nil and type(t[key]) ~= 'table' then t[key] = any(scalars) end\n"
+    "    elseif action <= 48 then t[key] = { any(scalars), any(scalars), any(scalars) }\n"
+    "    elseif action <= 51 then t[key] = { a = any(scalars), b = 1, [any(keys)] = 2 }\n"
+    "    elseif action == 52 then t[key] = any(scalars)\n"
+    "    elseif action == 53 then t[key] = nil\n"
+    "    elseif action == 54 then t[key], t[any(keys)] = nil, t[key]\n"
+    "    elseif action == 55 then t[key] = t[key] and any { 0 / 0, print, any(tables) }\n"
+    "    elseif action == 56 and t ~= root then mark(t, math.random(0, 2))\n"
+    "    elseif action == 57 then refill(t, true)\n"
+    "    elseif action == 58 then refill(t, #tables < 12)\n"
+    "    elseif action == 59 then collectgarbage() end\n"
+    "  end\n"
+    "end\n";
+
+// By address, so a new table may inherit one: any kinds will do, if both sides see the same.
+static unsigned char marks[251];
+
+static unsigned kind_by_mark(const void *table) {
+    return marks[(uintptr_t)table % sizeof marks];
+}
+
+static int set_mark(lua_State *L) {
+    memset(marks, TW_TABLE_BY_KEYS, lua_tointeger(L, 2) == TW_TABLE_BY_KEYS ? sizeof marks : 0);
+    marks[(uintptr_t)lua_topointer(L, 1) % sizeof marks] = (unsigned char)lua_tointeger(L, 2);
+    return 0;
+}
+
+static bool note_left_out(void *text, const char *path, const char *what) {
+    tw_buffer_printf(text, "\n%s: %s", path, what);
+    return true;
+}
+
+static void describe(const tw_snapshot *snapshot, tw_buffer *text) {
+    tw_snapshot_write(snapshot, text);
+    tw_snapshot_each_left_out(snapshot, "state", note_left_out, text);
+}
+
+START_TEST(a_shadow_says_what_two_captures_would) {
+    enum { STEPS = 4000 };
+    lua_State *L = luaL_newstate();
+    luaL_openlibs(L);
+    lua_register(L, "mark", set_mark);
+    ck_assert_int_eq(luaL_loadstring(L, drifter), LUA_OK);
+    lua_pushinteger(L, _i);
+    lua_call(L, 1, 1);
+    lua_newtable(L);
+    tw_capture_options options = {.kind_of = kind_by_mark, .precision = _i % 2 ? 2 : -1};
+    tw_shadow shadow = {0};
+    tw_snapshot snapshots[2] = {{0}};
+    tw_shadow_clear(&shadow);
+    tw_snapshot_clear(&snapshots[1]);
+    tw_buffer wanted = {0};
+    tw_buffer given = {0};
+    int patched_in_place = 0;
+    size_t largest = 0;
+    for (int i = 0; i < STEPS; i++) {
+        lua_pushvalue(L, 1);
+        lua_pushvalue(L, 2);
+        lua_call(L, 1, 0);
+        tw_snapshot *now = &snapshots[i % 2];
+        size_t count_before = shadow.snapshot.count;
+        tw_patch_result result;
+        wanted.length = given.length = 0;
+        bool agrees = tw_snapshot_capture(now, L, -1, &options) &&
+                      tw_shadow_follow(&shadow, lua_topointer(L, -1), &options, &given, &result) &&
+                      result == tw_snapshot_write_patch(&snapshots[!(i % 2)], now, &wanted);
+        describe(now, &wanted);
+        describe(&shadow.snapshot, &given);
+        largest = now->count + now->text.length > largest ? now->count + now->text.length : largest;
+        if (!agrees || strcmp(tw_buffer_text(&given), tw_buffer_text(&wanted)) != 0 ||
+            shadow.snapshot.count > 2 * largest + 16) {
+            ck_abort_msg("step %d: %.900s\nis not\n%.900s", i, tw_buffer_text(&given),
+                         tw_buffer_text(&wanted));
+        }
+        patched_in_place += result == TW_PATCH_WRITTEN && shadow.snapshot.count == count_before;
+    }
+    ck_assert_int_gt(patched_in_place, STEPS / 50);
+    tw_buffer_free(&wanted);
+    tw_buffer_free(&given);
+    tw_shadow_free(&shadow);
+    tw_snapshot_free(&snapshots[0]);
+    tw_snapshot_free(&snapshots[1]);
+    lua_close(L);
+}
+END_TEST
+
+// The same limit as a capture's, however much the shadow has replaced, and whichever part grew.
+START_TEST(a_shadow_holds_as_much_as_a_capture) {
+    static const struct {
+        const char *change;
+        bool fits;
+    } steps[] = {{"t.a = rows(1200)", true},
+                 {"t.a[1201] = row", true},
+                 {"t.b = rows(700)", true},
+                 {"t.b = rows(800)", false}};
+    lua_State *L = luaL_newstate();
+    ck_assert(!luaL_dostring(L, "t, row = {b = 0}, {} for i = 1, 1000 do row[i] = i end\n"
+                                "function rows(n)\n"
+                                "  local all = {} for i = 1, n do all[i] = row end return all\n"
+                                "end return t"));
+    tw_capture_options options = {.kind_of = kind_by_mark, .precision = -1};
+    memset(marks, TW_TABLE_BY_KEYS, sizeof marks);
+    tw_shadow shadow = {0};
+    tw_buffer patch = {0};
+    tw_shadow_clear(&shadow);
+    for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
+        tw_patch_result result;
+        ck_assert(!luaL_dostring(L, steps[i].change));
+        ck_assert_int_eq(tw_shadow_follow(&shadow, lua_topointer(L, 1), &options, &patch, &result),
+                         steps[i].fits);
+    }
+    ck_assert_uint_eq(shadow.snapshot.count, 1);
+    tw_buffer_free(&patch);
+    tw_shadow_free(&shadow);
+    lua_close(L);
+}
+END_TEST
+
+void tw_add_suites(SRunner *runner) {
+    TCase *tests = tw_add_case(runner, "shadow");
+    tcase_add_loop_test(tests, a_shadow_says_what_two_captures_would, 0, SEEDS);
+    tcase_add_test(tests, a_shadow_holds_as_much_as_a_capture);
+}
