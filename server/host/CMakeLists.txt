@@ -1,6 +1,7 @@
 tw_part(host
   SOURCES
-    admission.c archive.c assets.c audience.c call.c catalog.c client.c control.c data_folder.c
+    admission.c alarm.c archive.c assets.c audience.c call.c catalog.c client.c control.c
+    data_folder.c
     delivery.c directory.c disk.c fork.c history_routes.c host.c invitations.c join.c journal.c
     jwt.c lobby.c log.c mailbox.c match.c message.c metrics.c pace.c pages.c rate.c recall.c
     recovery.c results.c room_routes.c routes.c seating.c secret.c session.c theatre.c timeline.c

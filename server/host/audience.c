@@ -10,6 +10,7 @@
 enum {
     LAG_BYTES = 128 * 1024, // a client with this much queued, besides a snapshot, is behind
     KEPT_BUFFER_BYTES = 4096,
+    NEAR_VIEW_NS = 101000000,
 };
 
 static void write_welcome(const tw_match *match, const tw_client *client, tw_buffer *out) {
@@ -45,7 +46,7 @@ static void write_pace(const tw_match *match, tw_buffer *out) {
 }
 
 static int64_t ack_of(const tw_client *client) {
-    return client->seat ? client->seat->ack : TW_NO_SEQ;
+    return client->seat ? tw_seating_ack(client->match, client->seat) : TW_NO_SEQ;
 }
 
 static const char *player_of(const tw_client *client) {
@@ -140,9 +141,13 @@ static void send_view(tw_match *match, tw_client *client) {
     tw_websocket_send(client->socket, out);
 }
 
+static double view_period_ns(const tw_match *match) {
+    return tw_pace_tick_ns(&match->pace) * (double)match->settings->snapshot_ticks;
+}
+
 // Where views are over a second apart, a newcomer does not wait for the next.
 static bool has_impatient_client(const tw_match *match) {
-    if (tw_pace_tick_ns(&match->pace) * (double)match->settings->snapshot_ticks <= 1.001e9) {
+    if (view_period_ns(match) <= 1.001e9) {
         return false;
     }
     TW_LIST_EACH (link, &match->clients) {
@@ -161,6 +166,15 @@ static bool is_time_to_publish(const tw_match *match) {
     return tw_match_has_ended(match) ||
            (match->has_news && (tw_room_tick(match->room) % match->settings->snapshot_ticks == 0 ||
                                 tw_match_stands_still(match) || has_impatient_client(match)));
+}
+
+bool tw_audience_can_wait(const tw_match *match) {
+    size_t outputs;
+    tw_room_outputs(match->room, &outputs);
+    bool is_view_near = match->has_news && !match->is_paused &&
+                        !tw_list_is_empty(&match->clients) && view_period_ns(match) <= NEAR_VIEW_NS;
+    return is_view_near && match->outputs_seen >= outputs && !match->has_new_pace &&
+           !tw_match_has_ended(match) && !is_time_to_publish(match);
 }
 
 bool tw_audience_update(tw_match *match) {

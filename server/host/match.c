@@ -104,8 +104,7 @@ static void start_room(tw_match *match) {
 static void on_launch(void *context) {
     tw_match *match = context;
     tw_list_append(&match->worker->matches, &match->link);
-    uv_timer_init(&match->worker->loop, &match->timer);
-    match->timer.data = match;
+    tw_alarm_init(&match->alarm, &match->worker->alarms);
     if (match->plan.source[0]) {
         tw_recovery_begin(match);
     } else {
@@ -137,10 +136,13 @@ void tw_match_send_client(tw_match *match, tw_client *client) {
     tw_mailbox_post(&match->worker->mailbox, tw_session_begin, client);
 }
 
+bool tw_match_has_report(const tw_match *match) {
+    return match->has_new_occupancy || match->was_locked != tw_room_is_locked(match->room) ||
+           match->reported_players != tw_room_player_count(match->room);
+}
+
 void tw_match_report(tw_match *match) {
-    if (match->phase != TW_MATCH_LIVE ||
-        (!match->has_new_occupancy && match->was_locked == tw_room_is_locked(match->room) &&
-         match->reported_players == tw_room_player_count(match->room))) {
+    if (match->phase != TW_MATCH_LIVE || !tw_match_has_report(match)) {
         return;
     }
     match->has_new_occupancy = false;
@@ -199,7 +201,7 @@ static void leave_directory(tw_match *match, int status, const char *text) {
     match->failure = tw_copy_text(text);
     tw_directory_report_gone(match->host, match->plan.code);
     tw_list_remove(&match->turn_link);
-    uv_timer_stop(&match->timer);
+    tw_alarm_stop(&match->alarm);
 }
 
 static void clear_out(tw_match *match) {
@@ -257,8 +259,8 @@ void tw_match_restart(tw_match *match, tw_game *game) {
     }
 }
 
-static void on_timer_closed(uv_handle_t *timer) {
-    tw_match *match = timer->data;
+static void on_alarm_closed(tw_alarm *alarm) {
+    tw_match *match = TW_ITEM(alarm, tw_match, alarm);
     tw_game_release(match->plan.game);
     json_decref(match->plan.header);
     json_decref(match->plan.options);
@@ -273,7 +275,7 @@ static void free_match(void *context) {
     tw_match *match = context;
     tw_list_remove(&match->link);
     tw_list_remove(&match->turn_link);
-    uv_close((uv_handle_t *)&match->timer, on_timer_closed);
+    tw_alarm_close(&match->alarm, on_alarm_closed);
 }
 
 void tw_match_dismiss(tw_match *match) {

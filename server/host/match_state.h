@@ -1,9 +1,9 @@
 // A match as its worker sees it. An input's way through: session.c reads it and queues a record;
 // turn.c runs the tick and stores its lines; audience.c sends what came of it.
 //
-// One rule holds it together: between a tick and the moment that its lines are safe, nothing else
-// runs and nothing that the tick caused is sent. Handlers therefore only queue things and wake the
-// match, and everything else happens in its turn.
+// One rule holds it together: between a tick and the moment that its lines are safe, nothing that
+// the tick caused is sent. Handlers therefore only queue things and wake the match, and everything
+// else happens in its turn.
 #pragma once
 
 #include "base/index.h"
@@ -26,7 +26,7 @@ struct tw_match {
     tw_worker *worker;
     tw_link link;
     tw_link turn_link;
-    uv_timer_t timer;
+    tw_alarm alarm;
     tw_match_plan plan;
     tw_match_phase phase;
     int failure_status; // of HTTP, once it is gone
@@ -99,6 +99,7 @@ void tw_match_suspend(tw_match *match);
 
 // Tells the front who is in it, if that has changed.
 void tw_match_report(tw_match *match);
+bool tw_match_has_report(const tw_match *match);
 
 // turn.c
 

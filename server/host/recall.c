@@ -26,7 +26,7 @@ void tw_recall_record(tw_match *match, const tw_record *record) {
     } else if (record->type == TW_RECORD_LEAVE) {
         tw_seating_remove(match, seat);
     } else if (record->type == TW_RECORD_INPUT && tw_message_seq(record->fields) != TW_NO_SEQ) {
-        seat->ack = seat->queued_seq = tw_message_seq(record->fields);
+        tw_seating_set_ack(seat, tw_message_seq(record->fields));
     } else if (record->type == TW_RECORD_HOST && digest) {
         snprintf(seat->token_digest, sizeof seat->token_digest, "%s", digest);
     }
@@ -70,6 +70,6 @@ void tw_recall_forget_clients(tw_match *match) {
     TW_LIST_EACH (link, &match->seats) {
         tw_seat *seat = TW_ITEM(link, tw_seat, link);
         seat->token_digest[0] = '\0';
-        seat->ack = seat->queued_seq = TW_NO_SEQ;
+        tw_seating_set_ack(seat, TW_NO_SEQ);
     }
 }

@@ -9,6 +9,8 @@
 // A result names everyone who had a seat, but a room that runs for days must not grow.
 enum { MAX_ROSTER = 4096 };
 enum { MAX_HELD_KEYS = 64 };
+// While no tick runs, a player may queue what it may send in this long.
+enum { QUEUED_SECONDS = 8 };
 
 tw_seat *tw_seating_find(const tw_match *match, const char *id) {
     return id ? tw_index_find(&match->seats_by_id, id) : NULL;
@@ -31,7 +33,7 @@ tw_seat *tw_seating_add(tw_match *match, json_t *join) {
     seat->id = tw_copy_text(json_string_value(json_object_get(join, "player")));
     seat->join = join;
     seat->expiry = TW_NO_TIME;
-    seat->ack = seat->queued_seq = TW_NO_SEQ;
+    tw_seating_set_ack(seat, TW_NO_SEQ);
     tw_list_append(&match->seats, &seat->link);
     tw_index_set(&match->seats_by_id, seat->id, seat);
     match->has_new_occupancy = true;
@@ -83,7 +85,7 @@ tw_seat *tw_seating_ask(tw_match *match, const char *id, const tw_join *join) {
 
 void tw_seating_ask_again(tw_match *match, tw_seat *seat) {
     seat->is_granted = false;
-    seat->ack = seat->queued_seq = TW_NO_SEQ;
+    tw_seating_set_ack(seat, TW_NO_SEQ);
     tw_match_queue(match, TW_RECORD_JOIN, json_incref(seat->join));
 }
 
@@ -172,14 +174,25 @@ static void follow_key(tw_seat *seat, const json_t *data) {
     }
 }
 
+bool tw_seating_may_queue(const tw_match *match, tw_seat *seat, size_t bytes) {
+    const tw_host_limits *limits = &match->host->config.limits;
+    if (seat->queued_after != match->batches_run) {
+        seat->queued_after = match->batches_run;
+        seat->seq_before_queue = seat->last_seq;
+        seat->queued_inputs = seat->queued_bytes = 0;
+    }
+    return seat->queued_inputs < limits->queued_inputs &&
+           seat->queued_bytes <= limits->bytes_per_second * QUEUED_SECONDS - (int64_t)bytes;
+}
+
 void tw_seating_queue_input(tw_match *match, tw_seat *seat, json_t *record, size_t bytes) {
     if (strcmp(json_string_value(json_object_get(record, "name")), "key") == 0) {
         follow_key(seat, json_object_get(record, "data"));
     }
     seat->queued_inputs++;
     seat->queued_bytes += (int64_t)bytes;
-    seat->queued_seq =
-        tw_message_seq(record) == TW_NO_SEQ ? seat->queued_seq : tw_message_seq(record);
+    int64_t seq = tw_message_seq(record);
+    seat->last_seq = seq == TW_NO_SEQ ? seat->last_seq : seq;
     tw_match_queue(match, TW_RECORD_INPUT, record);
 }
 
@@ -194,11 +207,6 @@ void tw_seating_release_keys(tw_match *match, tw_seat *seat) {
     json_object_clear(seat->held_keys);
 }
 
-void tw_seating_acknowledge(tw_match *match) {
-    TW_LIST_EACH (link, &match->seats) {
-        tw_seat *seat = TW_ITEM(link, tw_seat, link);
-        seat->ack = seat->queued_seq;
-        seat->queued_inputs = 0;
-        seat->queued_bytes = 0;
-    }
+void tw_seating_set_ack(tw_seat *seat, int64_t seq) {
+    seat->last_seq = seat->seq_before_queue = seq;
 }

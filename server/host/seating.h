@@ -12,8 +12,10 @@ typedef struct tw_seat {
     char token_digest[TW_DIGEST_SIZE];
     tw_client *client;
     uint64_t expiry;
-    int64_t ack;        // the `seq` of its last input that has run
-    int64_t queued_seq; // and of its last input of all
+    int64_t last_seq; // of its inputs
+    // These three hold while the match has run `queued_after` batches: see tw_seating_ack.
+    int64_t queued_after;
+    int64_t seq_before_queue;
     int64_t queued_inputs;
     int64_t queued_bytes;
     json_t *held_keys; // their codes, as keys; may be NULL
@@ -51,12 +53,20 @@ void tw_seating_restart_expiries(tw_match *match);
 void tw_seating_remove(tw_match *match, tw_seat *seat);
 void tw_seating_free(tw_match *match);
 
-// Queues a checked input of `bytes` bytes. Takes over the reference to `record`.
+// Whether one more input, of `bytes` bytes, may wait for the next tick.
+bool tw_seating_may_queue(const tw_match *match, tw_seat *seat, size_t bytes);
+
+// Queues a checked input, for which that was so. Takes over the reference to `record`.
 void tw_seating_queue_input(tw_match *match, tw_seat *seat, json_t *record, size_t bytes);
 
 // For a seat that passes straight to another connection, which knows nothing of the keys that the
 // old one held down.
 void tw_seating_release_keys(tw_match *match, tw_seat *seat);
 
-// The queued inputs are about to run.
-void tw_seating_acknowledge(tw_match *match);
+// The `seq` of the seat's last input that has run. A tick need not visit every seat to move it on.
+static inline int64_t tw_seating_ack(const tw_match *match, const tw_seat *seat) {
+    return seat->queued_after == match->batches_run ? seat->seq_before_queue : seat->last_seq;
+}
+
+// As if an input with that `seq`, which may be TW_NO_SEQ, had just run.
+void tw_seating_set_ack(tw_seat *seat, int64_t seq);

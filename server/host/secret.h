@@ -4,8 +4,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "base/error.h"
-
 enum {
     TW_CODE_SIZE = 65,   // the longest room code, and a NUL
     TW_DIGEST_SIZE = 65, // SHA-256 in hex, and a NUL

@@ -5,9 +5,6 @@
 #include "host/message.h"
 #include "host/seating.h"
 
-// While no tick runs, a player may queue what it may send in this long.
-enum { QUEUED_SECONDS = 8 };
-
 static tw_client *first_of(const tw_link *clients) {
     return tw_list_is_empty(clients) ? NULL : TW_ITEM(clients->next, tw_client, link);
 }
@@ -152,8 +149,7 @@ static void take_ping(tw_client *client, const json_t *message) {
 // Gives NULL, or the protocol's code for the error.
 static const char *check_input(const tw_client *client, const json_t *message, size_t length,
                                tw_error *error) {
-    const tw_host_limits *limits = &client->host->config.limits;
-    const tw_seat *seat = client->seat;
+    tw_seat *seat = client->seat;
     const char *name = NULL;
     if (!tw_message_text(message, "name", &name, error) ||
         !(name || tw_fail(error, "an input needs a 'name'")) ||
@@ -166,8 +162,7 @@ static const char *check_input(const tw_client *client, const json_t *message, s
                                  error)) {
         return "bad_input";
     }
-    if (seat->queued_inputs >= limits->queued_inputs ||
-        seat->queued_bytes > limits->bytes_per_second * QUEUED_SECONDS - (int64_t)length) {
+    if (!tw_seating_may_queue(client->match, seat, length)) {
         tw_error_set(error, "too many inputs are waiting for the room's next tick");
         return "rate_limited";
     }

@@ -61,22 +61,15 @@ static uint64_t next_tick_time(const tw_match *match) {
     return time > match->rests_until ? time : match->rests_until;
 }
 
-static void on_timer(uv_timer_t *timer) {
-    tw_match_take_turn(timer->data);
-}
-
 static void schedule(tw_match *match) {
     uint64_t time =
         earlier_time(next_tick_time(match), earlier_time(match->next_expiry, match->empty_until));
     if (time == TW_NO_TIME) {
-        uv_timer_stop(&match->timer);
+        tw_alarm_stop(&match->alarm);
     } else if (is_due(time, uv_hrtime())) {
         tw_match_wake(match);
     } else {
-        uv_update_time(&match->worker->loop);
-        uint64_t due_ms = time / MILLISECOND_NS;
-        uint64_t now_ms = uv_now(&match->worker->loop);
-        uv_timer_start(&match->timer, on_timer, due_ms > now_ms ? due_ms - now_ms : 1, 0);
+        tw_alarm_set(&match->alarm, time / MILLISECOND_NS);
     }
 }
 
@@ -87,7 +80,7 @@ void tw_match_wake(tw_match *match) {
         tw_session_turn_away_all(match);
         tw_call_fail_all(match, match->failure_status, match->failure);
     } else if (tw_list_is_empty(&match->turn_link)) {
-        uv_timer_stop(&match->timer);
+        tw_alarm_stop(&match->alarm);
         tw_worker_enqueue(match->worker, &match->worker->ready, &match->turn_link);
     }
 }
@@ -156,10 +149,7 @@ void tw_match_run_tick(tw_match *match, int64_t tick) {
     tw_records_clear(&emptied);
     match->batch = match->queue;
     match->queue = emptied;
-    if (match->batch.count > 0) {
-        match->batches_run++;
-        tw_seating_acknowledge(match);
-    }
+    match->batches_run += match->batch.count > 0;
     if (match->batch.count > 0 || tick == tw_room_next_tick(match->room)) {
         match->has_news = true;
         match->needs_sync = true;
@@ -225,8 +215,23 @@ bool tw_match_store(tw_match *match) {
     return match->disk == TW_JOURNAL_SAFE;
 }
 
+static bool has_visitors(const tw_match *match) {
+    return match->has_pings || !tw_list_is_empty(&match->arrivals) ||
+           !tw_list_is_empty(&match->calls);
+}
+
+// While nobody can learn of them, the lines of the ticks between two views wait for one write.
+static bool is_unobserved(const tw_match *match) {
+    return match->phase == TW_MATCH_LIVE && match->disk == TW_JOURNAL_SAFE &&
+           !has_visitors(match) && tw_list_is_empty(&match->answers) &&
+           !tw_match_has_report(match) && tw_audience_can_wait(match);
+}
+
 // Stores what has happened, then tells of it. False if nothing more may happen for now.
 static bool settle(tw_match *match) {
+    if (is_unobserved(match)) {
+        return true;
+    }
     do {
         if (match->phase != TW_MATCH_LIVE || !tw_match_store(match)) {
             return false;
@@ -245,8 +250,7 @@ static bool settle(tw_match *match) {
 }
 
 static bool serve_visitors(tw_match *match) {
-    if (!match->has_pings && tw_list_is_empty(&match->arrivals) &&
-        tw_list_is_empty(&match->calls)) {
+    if (!has_visitors(match)) {
         match->is_at_present = false;
         return false;
     }

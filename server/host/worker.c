@@ -72,8 +72,13 @@ static void nap(uv_prepare_t *before_poll) {
     }
 }
 
+static void on_alarm(tw_alarm *alarm) {
+    tw_match_take_turn(TW_ITEM(alarm, tw_match, alarm));
+}
+
 static void run(void *context) {
     tw_worker *worker = context;
+    tw_alarms_init(&worker->alarms, &worker->loop, on_alarm);
     uv_prepare_init(&worker->loop, &worker->before_poll);
     worker->before_poll.data = worker;
     // A room that waits for the disk must hear at once that it is done.
@@ -89,6 +94,7 @@ static void on_stop(void *context) {
         tw_match_suspend(TW_ITEM(worker->matches.next, tw_match, link));
     }
     tw_net_close(&worker->net);
+    tw_alarms_close(&worker->alarms);
     uv_close((uv_handle_t *)&worker->idle, NULL);
     uv_close((uv_handle_t *)&worker->before_poll, NULL);
     tw_mailbox_close(&worker->mailbox);

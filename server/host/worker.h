@@ -2,6 +2,7 @@
 // sockets.
 #pragma once
 
+#include "host/alarm.h"
 #include "host/daemon.h"
 
 // A match's turn, or a slice of a recovery, starts no tick after this long.
@@ -23,6 +24,7 @@ typedef struct tw_worker {
     uint64_t window_ms; // when the count of reads below was taken
     uint64_t window_reads;
     bool is_crowded;
+    tw_alarms alarms;
     tw_link matches;
     tw_link ready;   // matches whose turn is due
     tw_link awaited; // recovering ones that somebody waits for

@@ -6,24 +6,37 @@
 #include "base/alloc.h"
 #include "sim/internal.h"
 
+enum { INITIALS = 32 };
+
 struct tw_bus {
     tw_scheduler *scheduler;
     int channels; // a table: name -> channel, and a channel's address -> its name
     tw_channel everything;
+    // Every tick asks for several events that most games do not listen to. This tells at a glance.
+    uint32_t channels_by_initial[INITIALS];
 };
+
+static uint8_t initial_of(const char *name) {
+    return (uint8_t)name[0] % INITIALS;
+}
 
 tw_bus *tw_bus_new(tw_scheduler *scheduler) {
     lua_State *L = scheduler->L;
     tw_bus *bus = lua_newuserdatauv(L, sizeof *bus, 0);
     luaL_ref(L, LUA_REGISTRYINDEX);
     lua_newtable(L);
-    *bus = (tw_bus){scheduler, luaL_ref(L, LUA_REGISTRYINDEX), {.bus = bus}};
+    *bus = (tw_bus){
+        .scheduler = scheduler, .channels = luaL_ref(L, LUA_REGISTRYINDEX), .everything.bus = bus};
     tw_list_init(&bus->everything.listeners);
     return bus;
 }
 
 // Pushes the channel, or nil if nothing listens to that name.
 static tw_channel *push_channel(tw_bus *bus, lua_State *L, const char *name) {
+    if (bus->channels_by_initial[initial_of(name)] == 0) {
+        lua_pushnil(L);
+        return NULL;
+    }
     lua_rawgeti(L, LUA_REGISTRYINDEX, bus->channels);
     lua_getfield(L, -1, name);
     lua_remove(L, -2);
@@ -39,6 +52,8 @@ static tw_channel *open_channel(tw_bus *bus, lua_State *L, const char *name) {
         lua_rawgeti(L, LUA_REGISTRYINDEX, bus->channels);
         channel = lua_newuserdatauv(L, sizeof *channel, 0);
         channel->bus = bus;
+        channel->initial = initial_of(name);
+        bus->channels_by_initial[channel->initial]++;
         tw_list_init(&channel->listeners);
         lua_setfield(L, -2, name);
         lua_pushstring(L, name);
@@ -52,6 +67,7 @@ static tw_channel *open_channel(tw_bus *bus, lua_State *L, const char *name) {
 // Allocates nothing, so the main stack is safe to use whichever coroutine is running.
 static void close_channel(tw_channel *channel) {
     lua_State *L = channel->bus->scheduler->L;
+    channel->bus->channels_by_initial[channel->initial]--;
     lua_rawgeti(L, LUA_REGISTRYINDEX, channel->bus->channels);
     lua_rawgetp(L, -1, channel);
     lua_pushnil(L);

@@ -19,6 +19,7 @@ struct tw_timer {
 typedef struct {
     tw_link listeners;
     tw_bus *bus;
+    uint8_t initial; // of its name
 } tw_channel;
 
 struct tw_listener {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "state/lua_layout.h"
 
 enum { ANCHOR_SLOT_BYTES = 16, ANCHOR_TABLE_BYTES = 112 };
 
@@ -77,8 +78,25 @@ static int compare_entries(const void *a, const void *b) {
     return tw_key_compare(&((const tw_order_entry *)a)->key, &((const tw_order_entry *)b)->key);
 }
 
+// Each entry's `place` is where its anchor was. They stay in one array, so the collector need not
+// be told.
+static void move_anchors(tw_order *order) {
+    tw_lua_value *anchors = (tw_lua_value *)((const tw_lua_table *)order->anchors)->array;
+    for (uint32_t first = 1; first <= order->count; first++) {
+        tw_lua_value displaced = anchors[first - 1];
+        for (uint32_t to = first, from; (from = order->entries[to].place); to = from) {
+            anchors[to - 1] = from == first ? displaced : anchors[from - 1];
+            order->entries[to].place = 0;
+        }
+    }
+}
+
 void tw_order_sort(tw_order *order) {
+    for (uint32_t i = 1; i <= order->count; i++) {
+        order->entries[i].place = i;
+    }
     qsort(order->entries + 1, order->count, sizeof(tw_order_entry), compare_entries);
+    move_anchors(order);
     // The tree starts as the list itself. Splaying balances it if it is ever searched.
     for (uint32_t i = 0; i <= order->count; i++) {
         tw_order_entry *entry = &order->entries[i];
@@ -145,7 +163,7 @@ void tw_order_insert(tw_order *order, const tw_key *key, uint32_t slot) {
         return;
     }
     tw_order_entry *entry = &entries[slot];
-    *entry = (tw_order_entry){.key = *key, .slot = slot, .next = entries[before].next};
+    *entry = (tw_order_entry){.key = *key, .next = entries[before].next};
     entries[before].next = slot;
     if (order->root) {
         // The root is a neighbour of the key, so the tree splits there.

@@ -29,7 +29,7 @@ typedef struct {
 
 typedef struct {
     tw_key key;
-    uint32_t slot; // in the anchor table
+    uint32_t place; // a guess at the key's slot in the table
     uint32_t next;
     uint32_t left;
     uint32_t right;
@@ -37,8 +37,8 @@ typedef struct {
 
 typedef struct {
     uint64_t serial; // the table's
-    // A weak Lua array of the keys themselves. NULL for a plain sequence, which needs no entries:
-    // then every key is in 1..count.
+    // A weak Lua array of the keys themselves, each at its entry's position. NULL for a plain
+    // sequence, which needs no entries: then every key is in 1..count.
     const void *anchors;
     uint32_t capacity;
     uint32_t count;  // slots in use
@@ -65,12 +65,12 @@ void tw_order_drop(tw_sandbox *sandbox, const void *table);
 // Drops the order of a table that has gained a key that does not fit.
 void tw_order_outgrow(tw_sandbox *sandbox, const void *table);
 
-// Links entries 1..count, whose keys and slots are filled in.
+// Sorts and links entries 1..count, whose keys and anchors are filled in.
 void tw_order_sort(tw_order *order);
 
 // The last entry whose key is not after `key`, or 0.
 uint32_t tw_order_find(tw_order *order, const tw_key *key);
 
-// Places the key of a slot that was added after the sort.
+// Places a key whose anchor was added after the sort, at `slot`.
 void tw_order_insert(tw_order *order, const tw_key *key, uint32_t slot);
 void tw_order_remove_after(tw_order *order, uint32_t position);

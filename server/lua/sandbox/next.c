@@ -58,9 +58,8 @@ static void fill_entries(lua_State *L, tw_order *order) {
     for (lua_pushnil(L); lua_next(L, TABLE);) {
         tw_order_entry *entry = &order->entries[order->count + 1];
         if (tw_key_read(L, -2, &entry->key)) {
-            entry->slot = ++order->count;
             lua_copy(L, -2, -1);
-            lua_rawseti(L, ANCHORS, entry->slot);
+            lua_rawseti(L, ANCHORS, ++order->count);
         } else {
             lua_pop(L, 1);
         }
@@ -110,7 +109,7 @@ static int step_in_order(lua_State *L, tw_order *order, const tw_key *key) {
     place_added_keys(L, order);
     uint32_t position = key ? position_of(order, key) : 0;
     while ((order->cursor = order->entries[position].next)) {
-        lua_rawgeti(L, ANCHORS, order->entries[order->cursor].slot);
+        lua_rawgeti(L, ANCHORS, order->cursor);
         lua_pushvalue(L, -1);
         if (lua_rawget(L, TABLE) != LUA_TNIL) {
             return 2;

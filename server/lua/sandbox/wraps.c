@@ -220,15 +220,25 @@ static void store(value *place, const value *stored) {
     place->tag = stored->tag;
 }
 
-// A walk jumps about in these arrays, which may be too large for the pool (pool.h) to have brought
+// A walk jumps about in the slots, which may be too large for the pool (pool.h) to have brought
 // them into the caches.
-static void touch_arrays(const tw_lua_table *table, const tw_order *order, const value *anchors) {
-    enum { LOG2_MOST_SLOTS = 11 };
-    if (table->log2_slots <= LOG2_MOST_SLOTS && order->count <= 1 << LOG2_MOST_SLOTS) {
+static void touch_slots(const tw_lua_table *table) {
+    enum { LOG2_MOST_SLOTS = 13 };
+    if (table->log2_slots <= LOG2_MOST_SLOTS) {
         tw_touch(table->slots, sizeof *table->slots << table->log2_slots);
-        tw_touch(anchors, order->count * sizeof *anchors);
-        tw_touch(order->entries, order->count * sizeof *order->entries);
     }
+}
+
+// luaH_get, with a guess that saves hashing the key and following its chain.
+static const value *look_up(const tw_lua_table *table, const value *key, uint32_t *place) {
+    const tw_lua_slot *slot = &table->slots[*place & (((size_t)1 << table->log2_slots) - 1)];
+    if (tw_lua_type(slot->tag) != LUA_TNIL && slot->key_tag == key->tag &&
+        slot->key.integer == key->as.integer) {
+        return (const value *)slot;
+    }
+    const value *found = luaH_get((void *)table, key);
+    *place = (uint32_t)(((uintptr_t)found - (uintptr_t)table->slots) / sizeof *slot);
+    return found;
 }
 
 // The usual step of a `for` over `pairs`: from the key that `next` gave last to the one after it in
@@ -241,15 +251,15 @@ static bool step_in_place(const tw_sandbox *sandbox, value *call) {
     }
     const value *anchors = ((const tw_lua_table *)order->anchors)->array;
     const tw_order_entry *last = &order->entries[order->cursor];
-    if (!last->next || is_nil(&call[2]) || !is_same(&anchors[last->slot - 1], &call[2])) {
+    if (!last->next || is_nil(&call[2]) || !is_same(&anchors[order->cursor - 1], &call[2])) {
         return false;
     }
     if (order->fetched != (uint32_t)sandbox->refills) {
         order->fetched = (uint32_t)sandbox->refills;
-        touch_arrays(table, order, anchors);
+        touch_slots(table);
     }
-    const value *key = &anchors[order->entries[last->next].slot - 1];
-    const value *found = luaH_get(table, key);
+    const value *key = &anchors[last->next - 1];
+    const value *found = look_up(table, key, &order->entries[last->next].place);
     if (is_nil(found)) {
         return false;
     }
