@@ -48,9 +48,10 @@ class Proxy(Daemon):
                  "/etc/nginx/conf.d": self.folder, "/tmp": self.folder}
         nodes = "".join(f"{name}=127.0.0.1:{port}\n" for name, port in self.nodes.items())
         for source in (ROOT / "deploy/nginx").glob("*.*"):
-            text = re.sub("|".join(paths), lambda found: str(paths[found[0]]), source.read_text())
-            text = re.sub(r"listen (?=\d+[ ;])", "listen 127.0.0.1:", text)
+            text = re.sub(r"listen (?=\d+[ ;])", "listen 127.0.0.1:", source.read_text())
             text = re.sub(rf"\b({'|'.join(self.ports)})\b", lambda found: str(self.ports[found[0]]), text)
+            # After the ports, since a folder's name may hold one of their numbers.
+            text = re.sub("|".join(paths), lambda found: str(paths[found[0]]), text)
             (self.folder / source.name).write_text(re.sub(r"( +\w+=[\d.]+:7777\n)+", nodes, text))
 
     def workers(self):
