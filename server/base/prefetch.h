@@ -3,7 +3,10 @@
 
 #include <stddef.h>
 
-enum { TW_LINE_BYTES = 64 };
+enum {
+    TW_LINE_BYTES = 64,
+    TW_SMALL_STRUCT_BYTES = 384, // a guess, for one that is opaque
+};
 
 // Asks for a few bytes, without waiting for them. They need not exist.
 static inline void tw_prefetch(const void *start, size_t count) {
@@ -15,9 +18,13 @@ static inline void tw_prefetch(const void *start, size_t count) {
     __asm__ volatile(""); // or GCC drops the calls, as having no effect
 }
 
-// For many bytes, which must exist. A processor drops most prefetches of a burst, but no read.
+// For bytes that exist. A processor drops most prefetches of a burst, but no read, and nothing
+// waits for these: what a few calls in a row ask for arrives together.
 static inline void tw_touch(const void *start, size_t count) {
     for (size_t at = 0; at < count; at += TW_LINE_BYTES) {
         (void)((const volatile char *)start)[at];
+    }
+    if (count > 0) {
+        (void)((const volatile char *)start)[count - 1];
     }
 }

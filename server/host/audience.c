@@ -1,5 +1,6 @@
 #include "host/audience.h"
 
+#include "base/prefetch.h"
 #include "host/delivery.h"
 #include "host/seating.h"
 #include "host/session.h"
@@ -168,6 +169,15 @@ static bool is_time_to_publish(const tw_match *match) {
                                 tw_match_stands_still(match) || has_impatient_client(match)));
 }
 
+static void warm_clients(const tw_match *match) {
+    TW_LIST_EACH (link, &match->clients) {
+        const tw_client *client = TW_ITEM(link, tw_client, link);
+        tw_touch(client, sizeof *client);
+        tw_touch(client->seat, client->seat ? sizeof *client->seat : 0);
+        tw_websocket_warm(client->socket);
+    }
+}
+
 bool tw_audience_can_wait(const tw_match *match) {
     size_t outputs;
     tw_room_outputs(match->room, &outputs);
@@ -181,6 +191,7 @@ bool tw_audience_update(tw_match *match) {
     tw_deliver_outputs(match);
     if (is_time_to_publish(match)) {
         bool had_ended = tw_match_has_ended(match);
+        warm_clients(match);
         if (!tw_driver_publish(match->driver)) {
             match->outputs_seen = SIZE_MAX;
             return had_ended;

@@ -9,6 +9,7 @@
 #include "host/catalog.h"
 #include "host/data_folder.h"
 #include "host/directory.h"
+#include "host/json_memory.h"
 #include "host/results.h"
 #include "host/routes.h"
 #include "host/secret.h"
@@ -195,6 +196,7 @@ tw_host *tw_host_open(const tw_host_config *config, tw_error *error) {
         free(host);
         return NULL;
     }
+    tw_json_memory_install();
     host->config = *config;
     host->log = tw_log_open(STDERR_FILENO, config->logs_json);
     host->directory = tw_directory_new(host);

@@ -38,6 +38,7 @@ struct tw_match {
     const tw_settings *settings;
     tw_journal *journal;
     tw_journal_state disk;
+    size_t stored_bytes;
     bool needs_sync;
     int64_t safe_tick; // the last one that clients may hear of
 
@@ -109,6 +110,9 @@ int64_t tw_match_last_tick(const tw_match *match);
 // Asks for a turn as soon as possible.
 void tw_match_wake(tw_match *match);
 void tw_match_take_turn(tw_match *match);
+
+// For its alarm. Other rooms have run since its last turn, so it first comes back into the caches.
+void tw_match_take_timed_turn(tw_match *match);
 
 // For the next tick. Takes over the reference to `fields`.
 void tw_match_queue(tw_match *match, tw_record_type type, json_t *fields);

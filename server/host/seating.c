@@ -30,7 +30,8 @@ tw_seat *tw_seating_find_by_token(const tw_match *match, const char *token) {
 
 tw_seat *tw_seating_add(tw_match *match, json_t *join) {
     tw_seat *seat = tw_alloc(sizeof *seat);
-    seat->id = tw_copy_text(json_string_value(json_object_get(join, "player")));
+    seat->id_value = json_copy(json_object_get(join, "player"));
+    seat->id = json_string_value(seat->id_value);
     seat->join = join;
     seat->expiry = TW_NO_TIME;
     tw_seating_set_ack(seat, TW_NO_SEQ);
@@ -43,7 +44,7 @@ tw_seat *tw_seating_add(tw_match *match, json_t *join) {
 static void free_seat(tw_seat *seat) {
     json_decref(seat->join);
     json_decref(seat->held_keys);
-    free(seat->id);
+    json_decref(seat->id_value);
     free(seat);
 }
 

@@ -6,9 +6,10 @@
 
 typedef struct tw_seat {
     tw_link link;
-    char *id;
-    json_t *join;    // the record that asked for it
-    bool is_granted; // the room has said yes
+    const char *id;
+    json_t *id_value; // which holds `id`, and which its inputs share
+    json_t *join;     // the record that asked for it
+    bool is_granted;  // the room has said yes
     char token_digest[TW_DIGEST_SIZE];
     tw_client *client;
     uint64_t expiry;

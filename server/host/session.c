@@ -1,5 +1,6 @@
 #include "host/session.h"
 
+#include "base/prefetch.h"
 #include "host/admission.h"
 #include "host/lobby.h"
 #include "host/message.h"
@@ -169,22 +170,36 @@ static const char *check_input(const tw_client *client, const json_t *message, s
     return NULL;
 }
 
-static void take_input(tw_client *client, const json_t *message, size_t length) {
+// Making a record anew would take as long as parsing the message did.
+static void turn_into_record(json_t *message, const tw_seat *seat, int64_t seq) {
+    const char *key;
+    json_t *value;
+    void *next;
+    json_object_foreach_safe(message, next, key, value) {
+        bool is_seq = strcmp(key, "seq") == 0 && seq != TW_NO_SEQ;
+        bool is_kept = strcmp(key, "name") == 0 || strcmp(key, "data") == 0 || is_seq;
+        if (!is_kept) {
+            json_object_del(message, key);
+        } else if (is_seq && !json_is_integer(value)) {
+            json_object_set_new(message, key, json_integer(seq));
+        }
+    }
+    json_object_set_nocheck(message, "player", seat->id_value);
+}
+
+static void take_input(tw_client *client, json_t *message, size_t length) {
     tw_error error;
-    tw_seat *seat = client->seat;
     int64_t seq = tw_message_seq(message);
     const char *code = check_input(client, message, length, &error);
-    json_t *record =
-        code ? NULL
-             : json_pack("{ss sO sO* so*}", "player", seat->id, "name",
-                         json_object_get(message, "name"), "data", json_object_get(message, "data"),
-                         "seq", seq == TW_NO_SEQ ? NULL : json_integer(seq));
-    if (code || !tw_record_check(TW_RECORD_INPUT, record, &error)) {
-        tw_client_send_error(client, code ? code : "bad_input", error.message, seq);
-        json_decref(record);
-        return;
+    if (!code) {
+        turn_into_record(message, client->seat, seq);
+        code = tw_record_check(TW_RECORD_INPUT, message, &error) ? NULL : "bad_input";
     }
-    tw_seating_queue_input(client->match, seat, record, length);
+    if (code) {
+        tw_client_send_error(client, code, error.message, seq);
+    } else {
+        tw_seating_queue_input(client->match, client->seat, json_incref(message), length);
+    }
 }
 
 static void leave(tw_client *client) {
@@ -197,6 +212,9 @@ static void leave(tw_client *client) {
 static void on_message(void *context, const char *text, size_t length) {
     tw_client *client = context;
     const char *type;
+    // These arrive while the message is parsed.
+    tw_prefetch(client->seat, sizeof *client->seat);
+    tw_prefetch(&client->match->driver, offsetof(tw_match, seats) - offsetof(tw_match, driver));
     json_t *message = tw_client_read(client, text, length, &type);
     if (!message) {
         return;

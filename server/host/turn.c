@@ -1,4 +1,5 @@
 // What a match does in its turn, and when its next turn is.
+#include "base/prefetch.h"
 #include "host/audience.h"
 #include "host/call.h"
 #include "host/match_state.h"
@@ -208,6 +209,7 @@ bool tw_match_store(tw_match *match) {
     // The check of a room that sleeps unwatched promises nothing to anyone.
     bool is_urgent = match->needs_sync || !tw_list_is_empty(&match->clients);
     match->disk = tw_journal_append(match->journal, lines, is_urgent);
+    match->stored_bytes = tw_journal_length(match->journal);
     match->needs_sync = false;
     if (was_failing != (match->disk == TW_JOURNAL_FAILING)) {
         announce_disk(match, !was_failing);
@@ -279,7 +281,7 @@ static bool enforce_limits(tw_match *match) {
         match->empty_until = tw_time_after(now, match->settings->empty_seconds);
     }
     if (tw_room_tick(match->room) >= tw_match_last_tick(match) ||
-        tw_journal_length(match->journal) >= (size_t)match->host->config.limits.recording_bytes) {
+        match->stored_bytes >= (size_t)match->host->config.limits.recording_bytes) {
         tw_match_close_room(match, TW_END_LIMIT);
     } else if (is_due(match->empty_until, now)) {
         tw_match_close_room(match, TW_END_EMPTY);
@@ -308,9 +310,6 @@ static bool run_due_tick(tw_match *match, uint64_t turn_began) {
         return false;
     }
     int64_t tick = wanted_tick(match);
-    if (!match->is_paused) {
-        tw_room_warm(match->room);
-    }
     tw_match_run_tick(match, match->is_paused ? earlier_tick(tick, match->step_to) : tick);
     uint64_t ended = uv_hrtime();
     tw_histogram_add(&metrics->tick_time, ended - began);
@@ -328,6 +327,7 @@ void tw_match_take_turn(tw_match *match) {
     uint64_t began = uv_hrtime();
     while (settle(match)) {
         if (!serve_visitors(match) && !enforce_limits(match) && !run_due_tick(match, began)) {
+            tw_records_clear(&match->batch); // now, while they are in the caches
             schedule(match);
             break;
         }
@@ -339,4 +339,14 @@ void tw_match_take_turn(tw_match *match) {
         tw_call_fail_performed(match, 503, TW_DISK_FAILURE_TEXT "; this request takes effect then");
         tw_call_fail_all(match, 503, TW_DISK_FAILURE_TEXT);
     }
+}
+
+void tw_match_take_timed_turn(tw_match *match) {
+    tw_touch(match, sizeof *match);
+    tw_prefetch(match->driver, TW_LINE_BYTES);
+    for (size_t i = 0; i < match->queue.count; i++) {
+        tw_prefetch(match->queue.items[i].fields, TW_LINE_BYTES);
+    }
+    tw_room_warm(match->room);
+    tw_match_take_turn(match);
 }

@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "base/alloc.h"
+#include "host/json_memory.h"
 #include "host/match_state.h"
 #include "host/recovery.h"
 
@@ -73,7 +74,7 @@ static void nap(uv_prepare_t *before_poll) {
 }
 
 static void on_alarm(tw_alarm *alarm) {
-    tw_match_take_turn(TW_ITEM(alarm, tw_match, alarm));
+    tw_match_take_timed_turn(TW_ITEM(alarm, tw_match, alarm));
 }
 
 static void run(void *context) {
@@ -85,7 +86,9 @@ static void run(void *context) {
     if (!worker->host->config.syncs_always) {
         uv_prepare_start(&worker->before_poll, nap);
     }
+    tw_json_memory_start_keeping();
     uv_run(&worker->loop, UV_RUN_DEFAULT);
+    tw_json_memory_stop_keeping();
 }
 
 static void on_stop(void *context) {

@@ -55,7 +55,10 @@ void tw_sandbox_abort(tw_sandbox *sandbox, tw_abort cause);
 void tw_sandbox_judge_memory(tw_sandbox *sandbox);
 void tw_sandbox_set_memory_limit(tw_sandbox *sandbox, size_t limit);
 
-// Brings its memory into the processor's caches, unless the last tick did too little to repay that.
+// What is made next outside any task, up to that many bytes, will be read at most ticks.
+void tw_sandbox_expect_busy(tw_sandbox *sandbox, size_t bytes);
+
+// Brings into the processor's caches as much of its memory as the last tick's work would repay.
 void tw_sandbox_warm(const tw_sandbox *sandbox);
 
 // Is told where the instructions go. Neither function may touch Lua.

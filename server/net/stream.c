@@ -8,6 +8,7 @@
 
 #include "base/alloc.h"
 #include "base/buffer.h"
+#include "base/prefetch.h"
 
 // One read for each turn of the loop, so that a fast sender takes turns with everyone else.
 enum { READ_SIZE = 16 * 1024 };
@@ -19,8 +20,6 @@ struct tw_stream {
     tw_link link;
     int descriptor;
     stream_phase phase;
-    uv_poll_t poll;
-    uv_timer_t timer;
     int open_handles;
     int polled_events;
     bool is_reading;
@@ -31,6 +30,8 @@ struct tw_stream {
     void *context;
     void (*on_detached)(void *context);
     void *detach_context;
+    uv_poll_t poll;
+    uv_timer_t timer;
 };
 
 static void on_ready(uv_poll_t *poll, int status, int events);
@@ -164,6 +165,10 @@ size_t tw_stream_queued(const tw_stream *stream) {
     return stream->queue.length - stream->queue_start;
 }
 
+void tw_stream_warm(const tw_stream *stream) {
+    tw_touch(stream, offsetof(tw_stream, handlers));
+}
+
 static void send_queue(tw_stream *stream) {
     if (tw_stream_queued(stream) > 0) {
         stream->queue_start +=
@@ -188,6 +193,9 @@ static void send_queue(tw_stream *stream) {
 
 static void receive(tw_stream *stream) {
     char bytes[READ_SIZE];
+    // These arrive while the system works.
+    tw_prefetch(stream->context, TW_SMALL_STRUCT_BYTES / 2);
+    tw_prefetch(&stream->timer, sizeof stream->timer);
     ssize_t length = recv(stream->descriptor, bytes, sizeof bytes, 0);
     if (length > 0) {
         stream->net->reads++;

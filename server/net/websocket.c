@@ -6,6 +6,7 @@
 #include <wslay/wslay.h>
 
 #include "base/alloc.h"
+#include "base/prefetch.h"
 #include "base/text.h"
 
 enum { SECOND_MS = 1000, KEPT_BUFFER_BYTES = 1024 };
@@ -26,8 +27,9 @@ struct tw_websocket {
     const char *unread; // what wslay is being fed
     size_t unread_length;
     bool is_in_data_frame;
-    tw_buffer message; // so far
-    tw_buffer inbox;   // a header and its bytes, for each message
+    bool had_control_frame; // in those bytes
+    tw_buffer message;      // so far
+    tw_buffer inbox;        // a header and its bytes, for each message
     size_t largest_send;
     bool is_held;
 
@@ -118,6 +120,7 @@ static void on_whole_message(wslay_event_context_ptr wslay,
                              const struct wslay_event_on_msg_recv_arg *message, void *context) {
     (void)wslay;
     tw_websocket *socket = context;
+    socket->had_control_frame |= wslay_is_ctrl_frame(message->opcode);
     if (message->opcode == WSLAY_CONNECTION_CLOSE) {
         end_reading(socket, message->status_code ? message->status_code : TW_CLOSE_NORMAL, NULL);
     } else if (message->opcode == WSLAY_PING && socket->handlers) {
@@ -135,9 +138,12 @@ static void on_whole_message(wslay_event_context_ptr wslay,
 static void parse(tw_websocket *socket, const char *bytes, size_t length) {
     socket->unread = bytes;
     socket->unread_length = length;
+    socket->had_control_frame = false;
     while (socket->unread_length > 0 && !socket->has_ended) {
         bool is_fine = wslay_event_recv(socket->wslay) == 0;
-        wslay_event_send(socket->wslay);
+        if (socket->had_control_frame || !wslay_event_get_read_enabled(socket->wslay)) {
+            wslay_event_send(socket->wslay); // only these make it queue an answer
+        }
         int code = wslay_event_get_status_code_sent(socket->wslay);
         if (code == WSLAY_CODE_INVALID_FRAME_PAYLOAD_DATA) {
             end_reading(socket, code, "the message is not UTF-8");
@@ -261,6 +267,10 @@ static void count_time(tw_websocket *socket, uint64_t now) {
 
 static void on_data(void *context, const char *bytes, size_t length) {
     tw_websocket *socket = context;
+    tw_prefetch(socket->message.data, TW_LINE_BYTES);
+    tw_prefetch(socket->inbox.data, TW_LINE_BYTES);
+    tw_prefetch(socket->wslay, TW_SMALL_STRUCT_BYTES);
+    tw_prefetch(socket->context, TW_SMALL_STRUCT_BYTES);
     socket->heard_ms = tw_stream_now_ms(socket->stream);
     socket->was_pinged = false;
     count_time(socket, socket->heard_ms);
@@ -363,6 +373,11 @@ void tw_websocket_send(tw_websocket *socket, const tw_buffer *frames) {
         socket->largest_send = frames->length;
     }
     tw_stream_write(socket->stream, frames->data, frames->length);
+}
+
+void tw_websocket_warm(const tw_websocket *socket) {
+    tw_touch(socket, sizeof *socket);
+    tw_stream_warm(socket->stream);
 }
 
 size_t tw_websocket_queued(const tw_websocket *socket) {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/prefetch.h"
 #include "lua/api/tasks.h"
 #include "room/files.h"
 #include "room/outputs.h"
@@ -75,6 +76,7 @@ typedef struct {
 static void set_up(tw_room *room, void *argument) {
     set_up_result *result = argument;
     lua_State *L = room->L;
+    tw_sandbox_expect_busy(room->sandbox, SIZE_MAX);
     tw_scheduler *scheduler = tw_scheduler_new(L, room->config.step, &tw_script_runner);
     room->scheduler = scheduler;
     room->game_buses.scheduler = room->bot_buses.scheduler = scheduler;
@@ -86,6 +88,7 @@ static void set_up(tw_room *room, void *argument) {
     room->state = new_root(L);
     room->privates = new_root(L);
     room->scopes = new_root(L);
+    tw_sandbox_expect_busy(room->sandbox, 0);
     tw_tasks_init(L, scheduler);
     tw_events_init(L);
     tw_player_api_init(room);
@@ -172,6 +175,9 @@ void tw_room_free(tw_room *room) {
 }
 
 void tw_room_warm(const tw_room *room) {
+    tw_touch(room, sizeof *room);
+    tw_touch(room->scripts.next, sizeof(tw_link));
+    tw_scheduler_warm(room->scheduler);
     tw_sandbox_warm(room->sandbox);
 }
 

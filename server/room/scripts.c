@@ -10,6 +10,9 @@
 #include "room/source.h"
 #include "room/workers.h"
 
+// Of a long script, most is not run at most ticks.
+enum { BUSY_CODE_BYTES = 8192, TASK_BYTES = 2048 };
+
 // Random numbers belong to a name and a seat, not to a version: a reload must not deal them again.
 typedef struct {
     tw_link link;
@@ -86,7 +89,10 @@ void tw_script_free(tw_script *script) {
 
 bool tw_script_compile(tw_script *script, tw_error *error) {
     give_globals(script);
-    if (!tw_source_load(script, error)) {
+    tw_sandbox_expect_busy(script->room->sandbox, BUSY_CODE_BYTES);
+    bool is_loaded = tw_source_load(script, error);
+    tw_sandbox_expect_busy(script->room->sandbox, 0);
+    if (!is_loaded) {
         return false;
     }
     script->top_level = luaL_ref(script->room->L, LUA_REGISTRYINDEX);
@@ -98,6 +104,7 @@ tw_outcome tw_script_run_top_level(tw_script *script) {
     tw_push_ref(room->L, script->top_level);
     luaL_unref(room->L, LUA_REGISTRYINDEX, script->top_level);
     script->top_level = LUA_NOREF;
+    tw_sandbox_expect_busy(room->sandbox, TASK_BYTES); // the same task then runs its handlers
     return tw_scheduler_start(room->scheduler, script->owner, 0);
 }
 

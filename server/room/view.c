@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/prefetch.h"
 #include "room/outputs.h"
 #include "room/scopes.h"
 #include "state/json_writer.h"
@@ -160,9 +161,22 @@ static void publish_player(tw_room *room, const tw_player *player) {
     }
 }
 
+static void warm_privates(const tw_room *room) {
+    for (size_t i = 0; i < room->player_count; i++) {
+        tw_touch(room->players[i]->id, 1);
+        tw_touch(room->players[i]->private_table, 1);
+    }
+    TW_LIST_EACH (link, &room->views->privates.feeds) {
+        const feed *own = TW_ITEM(link, feed, link);
+        tw_touch(own, sizeof *own + 1);
+        tw_touch(own->shadow.snapshot.nodes, 1);
+    }
+}
+
 static void publish(tw_room *room, void *unused) {
     (void)unused;
     tw_views *views = room->views;
+    warm_privates(room);
     views->publication++;
     tw_push_ref(room->L, room->state);
     refresh(room, &views->state, lua_topointer(room->L, -1), "state");

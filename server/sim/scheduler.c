@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/prefetch.h"
 #include "sim/internal.h"
 
 typedef union {
@@ -34,6 +35,13 @@ void tw_scheduler_free(tw_scheduler *scheduler) {
     }
     tw_timer_heap_free(&scheduler->timers);
     free(scheduler);
+}
+
+void tw_scheduler_warm(const tw_scheduler *scheduler) {
+    tw_touch(scheduler, sizeof *scheduler);
+    if (!tw_list_is_empty(&scheduler->owners)) {
+        tw_touch(TW_ITEM(scheduler->owners.next, tw_owner, in_scheduler), sizeof(tw_owner));
+    }
 }
 
 tw_step tw_scheduler_step(const tw_scheduler *scheduler) {

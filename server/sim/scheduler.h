@@ -28,6 +28,9 @@ typedef struct {
 tw_scheduler *tw_scheduler_new(lua_State *L, tw_step step, const tw_runner *runner);
 void tw_scheduler_free(tw_scheduler *scheduler);
 
+// Brings it into the processor's caches.
+void tw_scheduler_warm(const tw_scheduler *scheduler);
+
 tw_step tw_scheduler_step(const tw_scheduler *scheduler);
 void tw_scheduler_advance(tw_scheduler *scheduler, int64_t tick);
 

@@ -33,13 +33,14 @@ static void push_members(lua_State *L, json_t *object) {
     const char *key;
     json_t *value;
     json_object_foreach (object, key, value) {
+        lua_pushlstring(L, key, strlen(key)); // lua_setfield would try a cache by the address
         tw_push_json(L, value);
-        lua_setfield(L, -2, key);
+        lua_settable(L, -3);
     }
 }
 
 void tw_push_json(lua_State *L, const json_t *value) {
-    luaL_checkstack(L, 3, "JSON nested too deep");
+    luaL_checkstack(L, 4, "JSON nested too deep");
     switch (value ? json_typeof(value) : JSON_NULL) {
     case JSON_OBJECT:
         push_members(L, (json_t *)value); // jansson's iterators take no const

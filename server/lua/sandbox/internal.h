@@ -39,6 +39,7 @@ typedef struct tw_builtin tw_builtin;
 
 struct tw_sandbox {
     lua_State *main;
+    size_t main_bytes; // of its block, which is the first, and holds the state that threads share
     tw_sandbox_config config;
     tw_abort abort;
     tw_turn *turn; // NULL between tasks
@@ -52,6 +53,7 @@ struct tw_sandbox {
     size_t ceiling;
     bool retrying; // the next allocation failed once, and all garbage was collected for it
     uint64_t serial;
+    size_t busy_bytes; // see tw_sandbox_expect_busy
 
     const void *recent_anchors; // see next.c
 

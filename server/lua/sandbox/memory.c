@@ -47,7 +47,9 @@ static size_t size_with_header(tw_header flags, size_t size) {
 static tw_header *take_block(tw_sandbox *sandbox, tw_header header, size_t size) {
     size = size_with_header(header, size);
     // What is made outside a task, as the libraries are, is mostly never read again.
-    tw_header *pooled = USES_POOL && sandbox->turn ? tw_pool_take(&sandbox->pool, size) : NULL;
+    bool is_busy = sandbox->turn || size <= sandbox->busy_bytes;
+    sandbox->busy_bytes -= !sandbox->turn && is_busy ? size : 0;
+    tw_header *pooled = USES_POOL && is_busy ? tw_pool_take(&sandbox->pool, size) : NULL;
     tw_header *block = pooled ? pooled : malloc(size);
     if (block) {
         *block = (header & ~(tw_header)TW_BLOCK_POOLED) | (pooled ? TW_BLOCK_POOLED : 0);
@@ -84,6 +86,7 @@ static void *create(tw_sandbox *sandbox, size_t type, size_t size) {
     if (!header) {
         return NULL;
     }
+    sandbox->main_bytes = sandbox->serial == 0 ? size : sandbox->main_bytes;
     *header |= ++sandbox->serial << TW_HEADER_FLAG_BITS;
     if (has_trailer) {
         memcpy((char *)(header + 1) + size, &sandbox->serial, sizeof(uint64_t));
@@ -141,11 +144,8 @@ void *tw_allocate_collecting(void *context, void *block, size_t old_size, size_t
     return tw_allocate(sandbox, block, old_size, size);
 }
 
-void tw_sandbox_warm(const tw_sandbox *sandbox) {
-    enum { BYTES_WORTH_AN_INSTRUCTION = 256 };
-    if ((int64_t)(tw_pool_bytes(&sandbox->pool) / BYTES_WORTH_AN_INSTRUCTION) <= sandbox->spent) {
-        tw_pool_warm(&sandbox->pool);
-    }
+void tw_sandbox_expect_busy(tw_sandbox *sandbox, size_t bytes) {
+    sandbox->busy_bytes = bytes;
 }
 
 uint64_t tw_userdata_serial(lua_State *L, int index) {

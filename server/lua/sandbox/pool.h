@@ -6,7 +6,7 @@
 
 #include <stddef.h>
 
-enum { TW_POOL_GRAIN = 8, TW_POOL_LARGEST_BLOCK = 512 };
+enum { TW_POOL_GRAIN = 8, TW_POOL_LARGEST_BLOCK = 2048 };
 
 typedef struct tw_pool_link tw_pool_link;
 

@@ -4,6 +4,7 @@
 
 #include "lua/sandbox/budget.h"
 #include "lua/sandbox/failure.h"
+#include "lua/sandbox/identity.h"
 #include "lua/sandbox/memory.h"
 #include "lua/sandbox/sampler.h"
 
@@ -81,7 +82,7 @@ static int end_body(lua_State *L, int status, lua_KContext context) {
 }
 
 static int run_body(lua_State *L) {
-    lua_pushcfunction(L, note_failure);
+    tw_push_hidden_function(L, note_failure);
     lua_insert(L, 1);
     return end_body(L, lua_pcallk(L, lua_gettop(L) - 2, LUA_MULTRET, 1, 0, end_body), 0);
 }
@@ -116,7 +117,7 @@ static tw_outcome enter(tw_turn *turn, lua_State *thread, lua_State *from) {
             tw_sandbox_abort(turn->domain->sandbox, TW_ABORT_MEMORY);
             return TW_OUTCOME_ABORTED;
         }
-        lua_pushcfunction(thread, run_body);
+        tw_push_hidden_function(thread, run_body);
         lua_insert(thread, 1);
     }
     tw_level level;

@@ -220,24 +220,45 @@ static void store(value *place, const value *stored) {
     place->tag = stored->tag;
 }
 
-// A walk jumps about in the slots, which may be too large for the pool (pool.h) to have brought
-// them into the caches.
-static void touch_slots(const tw_lua_table *table) {
-    enum { LOG2_MOST_SLOTS = 13 };
+// These arrays may be too large for the pool (pool.h) to have brought them into the caches.
+static void touch_arrays(const tw_lua_table *table, const tw_order *order, const value *anchors) {
+    enum { LOG2_MOST_SLOTS = 13, FIRST_ENTRIES = 64 }; // then the processor sees what is coming
     if (table->log2_slots <= LOG2_MOST_SLOTS) {
         tw_touch(table->slots, sizeof *table->slots << table->log2_slots);
+    }
+    size_t count = order->count < FIRST_ENTRIES ? order->count : FIRST_ENTRIES;
+    tw_touch(anchors, count * sizeof *anchors);
+    tw_touch(order->entries, count * sizeof *order->entries);
+}
+
+static const tw_lua_slot *guessed_slot(const tw_lua_table *table, const tw_order_entry *entry) {
+    return &table->slots[entry->place & (((size_t)1 << table->log2_slots) - 1)];
+}
+
+// In a long walk the next value is mostly a table with its slots behind it, outside the nearest
+// cache.
+__attribute__((always_inline)) static inline void look_ahead(const tw_lua_table *table,
+                                                             const tw_order *order) {
+    enum { LONG_WALK = 128, SMALL_TABLE_BYTES = 256 };
+    if (order->count >= LONG_WALK) {
+        const tw_order_entry *next = &order->entries[order->entries[order->cursor].next];
+        const char *likely_table = guessed_slot(table, next)->value.pointer;
+        for (int at = 0; at <= SMALL_TABLE_BYTES; at += TW_LINE_BYTES) {
+            __builtin_prefetch((const void *)((uintptr_t)likely_table + at));
+        }
+        __builtin_prefetch(guessed_slot(table, &order->entries[next->next]));
     }
 }
 
 // luaH_get, with a guess that saves hashing the key and following its chain.
-static const value *look_up(const tw_lua_table *table, const value *key, uint32_t *place) {
-    const tw_lua_slot *slot = &table->slots[*place & (((size_t)1 << table->log2_slots) - 1)];
+static const value *look_up(const tw_lua_table *table, const value *key, tw_order_entry *entry) {
+    const tw_lua_slot *slot = guessed_slot(table, entry);
     if (tw_lua_type(slot->tag) != LUA_TNIL && slot->key_tag == key->tag &&
         slot->key.integer == key->as.integer) {
         return (const value *)slot;
     }
     const value *found = luaH_get((void *)table, key);
-    *place = (uint32_t)(((uintptr_t)found - (uintptr_t)table->slots) / sizeof *slot);
+    entry->place = (uint32_t)(((uintptr_t)found - (uintptr_t)table->slots) / sizeof *slot);
     return found;
 }
 
@@ -256,14 +277,15 @@ static bool step_in_place(const tw_sandbox *sandbox, value *call) {
     }
     if (order->fetched != (uint32_t)sandbox->refills) {
         order->fetched = (uint32_t)sandbox->refills;
-        touch_slots(table);
+        touch_arrays(table, order, anchors);
     }
     const value *key = &anchors[last->next - 1];
-    const value *found = look_up(table, key, &order->entries[last->next].place);
+    const value *found = look_up(table, key, &order->entries[last->next]);
     if (is_nil(found)) {
         return false;
     }
     order->cursor = last->next;
+    look_ahead(table, order);
     store(&call[0], key);
     store(&call[1], found);
     return true;
@@ -289,6 +311,10 @@ WRAP(void, lua_pushcclosure, lua_State *L, lua_CFunction function, int upvalues)
         tw_builtin_rank(sandbox, function);
     }
     __real_lua_pushcclosure(L, function, upvalues);
+}
+
+void tw_push_hidden_function(lua_State *L, lua_CFunction function) {
+    __real_lua_pushcclosure(L, function, 0);
 }
 
 // Instructions that take far longer than most.

@@ -5,7 +5,7 @@
 #include "lua/sandbox/pool.h"
 
 START_TEST(blocks_keep_their_bytes_and_the_pool_stops_growing) {
-    enum { BLOCKS = 4000, STEPS = 100000 };
+    enum { BLOCKS = (2 << 20) / TW_POOL_LARGEST_BLOCK, STEPS = 100000 };
     static struct {
         unsigned char *bytes;
         size_t size;
