@@ -36,6 +36,14 @@ if(TICKWORK_SANITIZE MATCHES address)
   add_compile_definitions(TW_ADDRESS_SANITIZER)
 endif()
 
+# A tick passes through many small functions, each of which is a wait for memory in a server that
+# has just woken. Inlining them across files spares a twenty-fifth. The objects also hold plain code,
+# so that only the program itself takes the time to link that way.
+if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+  add_compile_options(-flto -ffat-lto-objects -fno-plt)
+  add_link_options($<IF:$<STREQUAL:$<TARGET_PROPERTY:NAME>,tickwork>,-flto=auto,-fno-lto>)
+endif()
+
 include(cmake/embed.cmake)
 include(cmake/libraries.cmake)
 include(cmake/part.cmake)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 enum {
     TW_LINE_BYTES = 64,
@@ -16,6 +17,12 @@ static inline void tw_prefetch(const void *start, size_t count) {
     }
     __builtin_prefetch((const char *)start + count - 1, FOR_READING, TO_SECOND_LEVEL);
     __asm__ volatile(""); // or GCC drops the calls, as having no effect
+}
+
+// One line, into the nearest cache, for use very soon. It need not be an address at all.
+static inline void tw_prefetch_line(uintptr_t address) {
+    __builtin_prefetch((const void *)address);
+    __asm__ volatile("");
 }
 
 // For bytes that exist. A processor drops most prefetches of a burst, but no read, and nothing

@@ -169,12 +169,37 @@ static bool is_time_to_publish(const tw_match *match) {
                                 tw_match_stands_still(match) || has_impatient_client(match)));
 }
 
-static void warm_clients(const tw_match *match) {
-    TW_LIST_EACH (link, &match->clients) {
-        const tw_client *client = TW_ITEM(link, tw_client, link);
+static const tw_client *client_after(const tw_match *match, const tw_client *client) {
+    const tw_link *next = client ? client->link.next : &match->clients;
+    return next == &match->clients ? NULL : TW_ITEM(next, tw_client, link);
+}
+
+// A client leads to its socket, and that to its stream. Each is asked for one send before the last,
+// so that none is waited for.
+static void prefetch_followers(const tw_match *match, const tw_client *client) {
+    const tw_client *first = client_after(match, client);
+    const tw_client *second = client_after(match, first);
+    const tw_client *third = client_after(match, second);
+    if (first) {
+        tw_websocket_prefetch_stream(first->socket);
+    }
+    if (second) {
+        tw_prefetch(second->socket, TW_SMALL_STRUCT_BYTES / 2);
+        tw_prefetch(second->seat, sizeof *second->seat);
+    }
+    if (third) {
+        tw_prefetch(third, sizeof *third);
+    }
+}
+
+// Those that no earlier send makes time for.
+static void warm_first_clients(const tw_match *match) {
+    const tw_client *client = TW_ITEM(match->clients.next, tw_client, link);
+    for (int i = 0; i < 3 && client; i++, client = client_after(match, client)) {
         tw_touch(client, sizeof *client);
-        tw_touch(client->seat, client->seat ? sizeof *client->seat : 0);
-        tw_websocket_warm(client->socket);
+        tw_prefetch(client->seat, sizeof *client->seat);
+        tw_prefetch(client->socket, TW_SMALL_STRUCT_BYTES / 2);
+        tw_websocket_prefetch_stream(client->socket);
     }
 }
 
@@ -191,7 +216,7 @@ bool tw_audience_update(tw_match *match) {
     tw_deliver_outputs(match);
     if (is_time_to_publish(match)) {
         bool had_ended = tw_match_has_ended(match);
-        warm_clients(match);
+        warm_first_clients(match);
         if (!tw_driver_publish(match->driver)) {
             match->outputs_seen = SIZE_MAX;
             return had_ended;
@@ -200,6 +225,7 @@ bool tw_audience_update(tw_match *match) {
         match->has_news = false;
         TW_LIST_EACH (link, &match->clients) {
             tw_client *client = TW_ITEM(link, tw_client, link);
+            prefetch_followers(match, client);
             if (client->phase >= TW_CLIENT_ADMITTED) {
                 send_view(match, client);
             }

@@ -2,51 +2,52 @@
 
 #include <jansson.h>
 #include <malloc.h>
+#include <stdbool.h>
 #include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/prefetch.h"
 
 // Shelf n holds blocks of at least GRAIN * n + EXTRA bytes, which are the sizes that glibc gives.
 enum { GRAIN = 16, EXTRA = 8, SHELVES = 10 };
+enum { SHELF_BLOCKS = 256, BLOCKS_AHEAD = 4 };
 
 // AddressSanitizer must see each block go.
 #ifdef TW_ADDRESS_SANITIZER
-enum { KEPT_BLOCKS = 0 };
+enum { KEEPS_BLOCKS = false };
 #else
-enum { KEPT_BLOCKS = 512 };
+enum { KEEPS_BLOCKS = true };
 #endif
 
-typedef struct kept_block {
-    struct kept_block *next;
-} kept_block;
+typedef struct {
+    size_t counts[SHELVES];
+    void *blocks[SHELVES][SHELF_BLOCKS];
+} store;
 
-static _Thread_local struct {
-    kept_block *top;
-    size_t vacancies;
-} shelves[SHELVES];
+static _Thread_local store *kept;
 
 static void *take(size_t size) {
     size_t shelf = size <= EXTRA ? 1 : (size - EXTRA - 1) / GRAIN + 1;
-    if (shelf >= SHELVES) {
+    if (!kept || shelf >= SHELVES) {
         return malloc(size);
     }
-    kept_block *block = shelves[shelf].top;
-    if (!block) {
+    if (kept->counts[shelf] == 0) {
         return malloc(GRAIN * shelf + EXTRA);
     }
-    shelves[shelf].top = block->next;
-    shelves[shelf].vacancies++;
-    __builtin_prefetch(block->next);
-    return block;
+    size_t top = --kept->counts[shelf];
+    if (top >= BLOCKS_AHEAD) {
+        tw_prefetch((char *)kept->blocks[shelf][top - BLOCKS_AHEAD] - EXTRA, size + EXTRA);
+    }
+    return kept->blocks[shelf][top];
 }
 
 static void give_back(void *block) {
-    size_t shelf = (malloc_usable_size(block) - EXTRA) / GRAIN;
-    if (shelf >= SHELVES || shelves[shelf].vacancies == 0) {
+    size_t shelf = kept ? (malloc_usable_size(block) - EXTRA) / GRAIN : 0;
+    if (shelf == 0 || shelf >= SHELVES || kept->counts[shelf] == SHELF_BLOCKS) {
         free(block);
-        return;
+    } else {
+        kept->blocks[shelf][kept->counts[shelf]++] = block;
     }
-    *(kept_block *)block = (kept_block){shelves[shelf].top};
-    shelves[shelf].top = block;
-    shelves[shelf].vacancies--;
 }
 
 void tw_json_memory_install(void) {
@@ -54,17 +55,15 @@ void tw_json_memory_install(void) {
 }
 
 void tw_json_memory_start_keeping(void) {
-    for (size_t shelf = 1; shelf < SHELVES; shelf++) {
-        shelves[shelf].vacancies = KEPT_BLOCKS;
-    }
+    kept = KEEPS_BLOCKS ? tw_alloc(sizeof *kept) : NULL;
 }
 
 void tw_json_memory_stop_keeping(void) {
-    for (size_t shelf = 1; shelf < SHELVES; shelf++) {
-        for (kept_block *block; (block = shelves[shelf].top);) {
-            shelves[shelf].top = block->next;
-            free(block);
+    for (size_t shelf = 0; kept && shelf < SHELVES; shelf++) {
+        for (size_t i = 0; i < kept->counts[shelf]; i++) {
+            free(kept->blocks[shelf][i]);
         }
-        shelves[shelf].vacancies = 0;
     }
+    free(kept);
+    kept = NULL;
 }

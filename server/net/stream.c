@@ -165,10 +165,6 @@ size_t tw_stream_queued(const tw_stream *stream) {
     return stream->queue.length - stream->queue_start;
 }
 
-void tw_stream_warm(const tw_stream *stream) {
-    tw_touch(stream, offsetof(tw_stream, handlers));
-}
-
 static void send_queue(tw_stream *stream) {
     if (tw_stream_queued(stream) > 0) {
         stream->queue_start +=

@@ -51,9 +51,6 @@ void tw_stream_set_handlers(tw_stream *stream, const tw_stream_handlers *handler
 void tw_stream_write(tw_stream *stream, const char *bytes, size_t length);
 size_t tw_stream_queued(const tw_stream *stream);
 
-// Brings what writing reads into the processor's caches.
-void tw_stream_warm(const tw_stream *stream);
-
 // Asks for on_drained as soon as the queue is empty and the socket takes more.
 void tw_stream_await_drain(tw_stream *stream);
 

@@ -375,9 +375,8 @@ void tw_websocket_send(tw_websocket *socket, const tw_buffer *frames) {
     tw_stream_write(socket->stream, frames->data, frames->length);
 }
 
-void tw_websocket_warm(const tw_websocket *socket) {
-    tw_touch(socket, sizeof *socket);
-    tw_stream_warm(socket->stream);
+void tw_websocket_prefetch_stream(const tw_websocket *socket) {
+    tw_prefetch(socket->stream, TW_SMALL_STRUCT_BYTES / 4);
 }
 
 size_t tw_websocket_queued(const tw_websocket *socket) {

@@ -49,8 +49,8 @@ void tw_websocket_set_handlers(tw_websocket *socket, const tw_websocket_handlers
 void tw_websocket_send(tw_websocket *socket, const tw_buffer *frames);
 size_t tw_websocket_queued(const tw_websocket *socket);
 
-// Brings what sending reads into the processor's caches.
-void tw_websocket_warm(const tw_websocket *socket);
+// Asks for the memory that a send reads besides the socket's own.
+void tw_websocket_prefetch_stream(const tw_websocket *socket);
 
 // Asks for on_deadline at that time of the loop's clock; 0 withdraws it.
 void tw_websocket_set_deadline(tw_websocket *socket, uint64_t time_ms);

@@ -94,7 +94,7 @@ void tw_json_write_optional_text(tw_buffer *out, const char *key, const char *te
     }
 }
 
-enum { LONGEST_INTEGER = 20, GROUP = 10000, GROUP_DIGITS = 4 };
+enum { GROUP = 10000, GROUP_DIGITS = 4 };
 
 // The four digits of a number under GROUP, the first in the lowest byte.
 static inline uint32_t digits_of(uint32_t group) {
@@ -130,10 +130,14 @@ static inline char *put_whole(char *end, bool is_negative, uint64_t size) {
     return size < GROUP ? put_first_group(end, (uint32_t)size) : put_groups(end, size);
 }
 
+size_t tw_spell_integer(char digits[TW_LONGEST_INTEGER], int64_t value) {
+    char *end = put_whole(digits, value < 0, value < 0 ? -(uint64_t)value : (uint64_t)value);
+    return (size_t)(end - digits);
+}
+
 void tw_json_write_integer(tw_buffer *out, int64_t value) {
-    char *start = tw_buffer_reserve(out, LONGEST_INTEGER);
-    char *end = put_whole(start, value < 0, value < 0 ? -(uint64_t)value : (uint64_t)value);
-    out->length += (size_t)(end - start);
+    char *digits = tw_buffer_reserve(out, TW_LONGEST_INTEGER);
+    out->length += tw_spell_integer(digits, value);
 }
 
 // A float that `precision` has rounded is a whole number of ten-thousandths. No two decimals of up
@@ -144,7 +148,7 @@ static bool write_few_decimals(tw_buffer *out, double value) {
     if (units == 0 || (double)(int64_t)units / GROUP != size) {
         return false;
     }
-    char *start = tw_buffer_reserve(out, LONGEST_INTEGER);
+    char *start = tw_buffer_reserve(out, TW_LONGEST_INTEGER);
     char *end = put_whole(start, value < 0, units / GROUP);
     *end++ = '.';
     uint32_t decimals = digits_of(units % GROUP);

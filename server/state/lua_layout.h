@@ -97,6 +97,7 @@ typedef struct {
 } tw_lua_thread;
 
 unsigned luaH_realasize(const void *table);
+const tw_lua_value *luaH_get(const void *table, const tw_lua_value *key);
 
 static inline int tw_lua_type(uint8_t tag) {
     return tag & TW_LUA_TYPE_BITS;

@@ -13,7 +13,7 @@ CORE = ["base", "sim", "state", "lua", "room"] + ["basic"] * (BUILT / "basic").e
 
 ALLOWED = re.compile(r"""
     tw_\w+ | __real_\w+
-    | lua_\w+ | luaL_(?!loadfile|openlibs|newstate|execresult|fileresult)\w+ | luaH_\w+
+    | lua_\w+ | luaL_(?!loadfile|openlibs|newstate|execresult|fileresult)\w+ | luaH_\w+ | luaS_newlstr
     | luaopen_(base|coroutine|math|string|table|utf8)
     | json_(?!load_file|loadf|dump_file|dumpf)\w+ | XXH3_\w+ | Sleef_cinz_\w+purec | _ZSt8to_chars\w+
     | EVP_(CIPHER_CTX_new|CIPHER_CTX_free|Digest|EncryptInit_ex|EncryptUpdate|chacha20|sha256)
@@ -27,14 +27,15 @@ ALLOWED = re.compile(r"""
 """, re.VERBOSE)
 
 
-def symbol_lines(part, *command):
+def symbol_lines(part):
+    """Of the machine code: nm would list those of the intermediate code, without the calls that GCC adds."""
     archive = BUILT / part / f"libtw_{part}.a"
-    return subprocess.run([*command, archive], check=True, capture_output=True, text=True).stdout.splitlines()
+    return subprocess.check_output(["objdump", "-t", archive], text=True).splitlines()
 
 
 @pytest.mark.parametrize("part", CORE)
 def test_the_core_calls_only_pure_functions(part):
-    used = {line.split()[1] for line in symbol_lines(part, "nm", "-u") if line.startswith(" ")}
+    used = {line.split()[-1] for line in symbol_lines(part) if "*UND*" in line}
     assert used
     assert sorted(name for name in used if not ALLOWED.fullmatch(name)) == []
 
@@ -42,5 +43,5 @@ def test_the_core_calls_only_pure_functions(part):
 @pytest.mark.parametrize("part", CORE)
 def test_the_core_has_no_mutable_global(part):
     writable = re.compile(r" O (\.t?data(?!\.rel\.ro)|\.t?bss|\*COM\*)")
-    found = [line for line in symbol_lines(part, "objdump", "-t") if writable.search(line)]
+    found = [line for line in symbol_lines(part) if writable.search(line)]
     assert [line for line in found if "__odr_asan" not in line] == []

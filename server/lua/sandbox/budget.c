@@ -8,6 +8,7 @@ enum { HOOK_PERIOD = 100 };
 void tw_sandbox_refill(tw_sandbox *sandbox) {
     sandbox->refills++;
     sandbox->spent = 0;
+    sandbox->walked_bytes = 0;
 }
 
 tw_abort tw_sandbox_aborted(tw_sandbox *sandbox) {

@@ -46,6 +46,7 @@ struct tw_sandbox {
     tw_link domains;
     uint64_t refills;
     int64_t spent;                 // instructions of all domains, since the last refill
+    size_t walked_bytes;           // that long walks have prefetched, likewise
     const tw_domain *string_owner; // whose metatable strings have
 
     size_t bytes;

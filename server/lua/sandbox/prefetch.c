@@ -17,7 +17,9 @@ void tw_sandbox_warm(const tw_sandbox *sandbox) {
     size_t references = tw_lua_array_size(registry);
     tw_touch(registry->array,
              (references < MOST_REFERENCES ? references : MOST_REFERENCES) * sizeof(tw_lua_value));
-    if ((int64_t)(tw_pool_bytes(&sandbox->pool) / BYTES_WORTH_AN_INSTRUCTION) <= sandbox->spent) {
+    size_t pooled = tw_pool_bytes(&sandbox->pool);
+    if ((int64_t)(pooled / BYTES_WORTH_AN_INSTRUCTION) <= sandbox->spent &&
+        sandbox->walked_bytes < pooled / 2) {
         tw_pool_warm(&sandbox->pool);
     }
 }

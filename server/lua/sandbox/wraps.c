@@ -3,12 +3,13 @@
 // tests/unit/lua/wraps_test.c. States that are not sandboxes pass through here too.
 #include <math.h>
 
-#include "base/prefetch.h"
 #include "lua/sandbox/budget.h"
 #include "lua/sandbox/identity.h"
 #include "lua/sandbox/libraries.h"
 #include "lua/sandbox/power.h"
+#include "lua/sandbox/quick_step.h"
 #include "lua/sandbox/sampler.h"
+#include "state/json_writer.h"
 #include "state/lua_layout.h"
 
 typedef tw_lua_value value;
@@ -29,8 +30,8 @@ enum {
     ERROR_COST = 200,
 };
 
-const value *luaH_get(void *table, const value *key);
 const value *luaH_getint(void *table, lua_Integer key);
+void *luaS_newlstr(lua_State *L, const char *text, size_t length);
 
 // Both begin a function's replacement. WRAP declares the original as well.
 #define REPLACE(type, name, ...)                                                                   \
@@ -211,91 +212,11 @@ static bool is_plain_next(const tw_lua_thread *thread, const value *call) {
            thread->stack_end - thread->top > LUA_MINSTACK;
 }
 
-static bool is_same(const value *a, const value *b) {
-    return a->tag == b->tag && a->as.integer == b->as.integer;
-}
-
-static void store(value *place, const value *stored) {
-    place->as = stored->as;
-    place->tag = stored->tag;
-}
-
-// These arrays may be too large for the pool (pool.h) to have brought them into the caches.
-static void touch_arrays(const tw_lua_table *table, const tw_order *order, const value *anchors) {
-    enum { LOG2_MOST_SLOTS = 13, FIRST_ENTRIES = 64 }; // then the processor sees what is coming
-    if (table->log2_slots <= LOG2_MOST_SLOTS) {
-        tw_touch(table->slots, sizeof *table->slots << table->log2_slots);
-    }
-    size_t count = order->count < FIRST_ENTRIES ? order->count : FIRST_ENTRIES;
-    tw_touch(anchors, count * sizeof *anchors);
-    tw_touch(order->entries, count * sizeof *order->entries);
-}
-
-static const tw_lua_slot *guessed_slot(const tw_lua_table *table, const tw_order_entry *entry) {
-    return &table->slots[entry->place & (((size_t)1 << table->log2_slots) - 1)];
-}
-
-// In a long walk the next value is mostly a table with its slots behind it, outside the nearest
-// cache.
-__attribute__((always_inline)) static inline void look_ahead(const tw_lua_table *table,
-                                                             const tw_order *order) {
-    enum { LONG_WALK = 128, SMALL_TABLE_BYTES = 256 };
-    if (order->count >= LONG_WALK) {
-        const tw_order_entry *next = &order->entries[order->entries[order->cursor].next];
-        const char *likely_table = guessed_slot(table, next)->value.pointer;
-        for (int at = 0; at <= SMALL_TABLE_BYTES; at += TW_LINE_BYTES) {
-            __builtin_prefetch((const void *)((uintptr_t)likely_table + at));
-        }
-        __builtin_prefetch(guessed_slot(table, &order->entries[next->next]));
-    }
-}
-
-// luaH_get, with a guess that saves hashing the key and following its chain.
-static const value *look_up(const tw_lua_table *table, const value *key, tw_order_entry *entry) {
-    const tw_lua_slot *slot = guessed_slot(table, entry);
-    if (tw_lua_type(slot->tag) != LUA_TNIL && slot->key_tag == key->tag &&
-        slot->key.integer == key->as.integer) {
-        return (const value *)slot;
-    }
-    const value *found = luaH_get((void *)table, key);
-    entry->place = (uint32_t)(((uintptr_t)found - (uintptr_t)table->slots) / sizeof *slot);
-    return found;
-}
-
-// The usual step of a `for` over `pairs`: from the key that `next` gave last to the one after it in
-// the cached order. Leaves the key and the value in place of the call, or returns false.
-static bool step_in_place(const tw_sandbox *sandbox, value *call) {
-    void *table = (void *)call[1].as.pointer;
-    tw_order *order = tw_order_of(table);
-    if (!order || !order->anchors || order->placed < order->count || !order->cursor) {
-        return false;
-    }
-    const value *anchors = ((const tw_lua_table *)order->anchors)->array;
-    const tw_order_entry *last = &order->entries[order->cursor];
-    if (!last->next || is_nil(&call[2]) || !is_same(&anchors[order->cursor - 1], &call[2])) {
-        return false;
-    }
-    if (order->fetched != (uint32_t)sandbox->refills) {
-        order->fetched = (uint32_t)sandbox->refills;
-        touch_arrays(table, order, anchors);
-    }
-    const value *key = &anchors[last->next - 1];
-    const value *found = look_up(table, key, &order->entries[last->next]);
-    if (is_nil(found)) {
-        return false;
-    }
-    order->cursor = last->next;
-    look_ahead(table, order);
-    store(&call[0], key);
-    store(&call[1], found);
-    return true;
-}
-
 WRAP(void, luaD_call, lua_State *L, value *call, int results) {
     tw_lua_thread *thread = tw_lua_insides(L);
     tw_turn *turn = is_plain_next(thread, call) ? tw_sandbox_of(L)->turn : NULL;
     if (turn && (results == 1 || results == 2) && turn->domain->budget >= TW_NEXT_STEP_COST &&
-        step_in_place(tw_sandbox_of(L), call)) {
+        tw_quick_step(tw_sandbox_of(L), call)) {
         turn->domain->budget -= TW_NEXT_STEP_COST;
         thread->top = call + results;
     } else {
@@ -352,6 +273,14 @@ WRAP(void, luaD_throw, lua_State *L, int status) {
 
 WRAP(void, luaO_tostring, lua_State *L, value *number) {
     take_from_budget(L, NUMBER_TEXT_COST);
+    if (number->tag ==
+        TW_LUA_INTEGER) { // as in `"unit" .. id`, where snprintf takes most of the time
+        char digits[TW_LONGEST_INTEGER];
+        size_t length = tw_spell_integer(digits, number->as.integer);
+        number->as.pointer = luaS_newlstr(L, digits, length);
+        number->tag = TW_LUA_SHORT_STRING;
+        return;
+    }
     if (number->tag == TW_LUA_FLOAT && isnan(number->as.number)) {
         number->as.number = NAN; // processors disagree on its sign
     }
