@@ -6,6 +6,8 @@ import time
 import pytest
 
 from client import Closed
+from daemon import wait_for
+from games import TICKER
 
 NAP = 261  # ticks: longer than the second that a recovery runs on
 GAME = f"""
@@ -66,3 +68,36 @@ def test_a_match_survives(serve, make_game, rounds, fsync):
     assert replayed["faults"] == 0 and len(replayed["state"]["wakes"]) > rounds / 2
     for player in players:
         assert player.next("end")["hash"] == replayed["hash"] and player.state == replayed["state"]
+
+
+def test_whoever_learns_of_an_input_finds_it_in_the_file(serve, make_game):
+    """The lines of the ticks between two views wait for one write, and there are other ways to learn than a view."""
+    daemon = serve(make_game(TICKER + 'on_input("tell", function(_, text) print(text) end)', tick="2ms", snapshot="100ms"))
+    ann = daemon.join()
+
+    def is_locked():
+        return daemon.api("GET", "rooms")["rooms"][0]["locked"]
+
+    for turn in range(5):
+        for name, data, has_learnt in [
+            ("say", f"view {turn}", lambda: ann.receive() and f"view {turn}" in ann.state["said"]),
+            ("say", f"api {turn}", lambda: f"api {turn}" in daemon.room(ann.room)["state"]["said"]),
+            ("tell", f"log {turn}", lambda: f"log {turn}" in daemon.log_text),
+            ("lock", turn % 2 == 0, lambda: is_locked() == (turn % 2 == 0)),
+        ]:
+            seq = ann.input(name, data)
+            wait_for(has_learnt)
+            assert seq in [record["seq"] for record in daemon.records(ann.room, "input")], data
+
+
+def test_an_input_is_recorded_with_its_senders_seat_and_nothing_else_that_it_brought(serve, make_game):
+    daemon = serve(make_game(TICKER))
+    ann, bob = daemon.join(), daemon.join()
+    ann.send("input", player=bob.id, tick=1, name="say", padding="x", data="one", seq=3.0)
+    ann.send("input", name="say", seq=None, data="two", files={})
+    ann.until(lambda: ann.state["said"] == ["one", "two"])
+    records = daemon.records(ann.room, "input")
+    assert [{**record, "tick": record["tick"] > 1} for record in records] == [
+        {"tick": True, "type": "input", "player": ann.id, "name": "say", "data": "one", "seq": 3},
+        {"tick": True, "type": "input", "player": ann.id, "name": "say", "data": "two"}]
+    assert ann.ack == 3 and isinstance(records[0]["seq"], int)

@@ -66,6 +66,33 @@ START_TEST(small_tables_have_the_same_order_every_time) {
 }
 END_TEST
 
+// A step remembers in which slot it found its key, and these move every key to another.
+START_TEST(a_walk_finds_its_keys_after_the_table_is_rebuilt) {
+    rig *r = rig_new(RIG_MEMORY, INT64_MAX);
+    lua_gc(r->L, LUA_GCINC, 100, 400, 8);
+    rig_eval(r, "for _, size in ipairs {20, 300} do\n"
+                "  local t, keys = {}, {}\n"
+                "  for i = 1, size do\n"
+                "    keys[i] = i <= size // 2 and i * 2 or ('k%04d'):format(i)\n"
+                "  end\n"
+                "  for round = 1, 200 do\n"
+                "    for _ = 1, math.random(size) do\n"
+                "      local i = math.random(size)\n"
+                "      t[keys[i]] = math.random(5) > round % 5 and {i} or nil\n"
+                "    end\n"
+                "    local at = 0\n"
+                "    for key, value in pairs(t) do\n"
+                "      repeat at = at + 1 until t[keys[at]]\n"
+                "      assert(key == keys[at] and value[1] == at)\n"
+                "      if math.random(20) == 1 then t[keys[math.random(size)]] = nil end\n"
+                "    end\n"
+                "    for i = at + 1, size do assert(not t[keys[i]]) end\n"
+                "  end\n"
+                "end");
+    rig_free(r);
+}
+END_TEST
+
 // With 100,000 keys, a loop that is quadratic does not end within the suite's time limit.
 static const char *const loops[] = {
     "for k in pairs(t) do t[k] = nil count = count + 1 end",
@@ -95,5 +122,6 @@ void add_order_tests(SRunner *runner) {
     tcase_add_test(tests, every_kind_of_key_has_its_place);
     tcase_add_test(tests, next_agrees_with_a_model_under_random_changes);
     tcase_add_test(tests, small_tables_have_the_same_order_every_time);
+    tcase_add_test(tests, a_walk_finds_its_keys_after_the_table_is_rebuilt);
     tcase_add_loop_test(tests, next_loops_are_not_quadratic, 0, TW_COUNT(loops));
 }

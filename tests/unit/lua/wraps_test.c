@@ -77,6 +77,15 @@ START_TEST(lua_pushcclosure_ranks_builtins_before_they_are_keys) {
 }
 END_TEST
 
+START_TEST(luaO_tostring_spells_integers_as_printf_does) {
+    rig_check("for shift = 0, 63 do\n"
+              "  for _, n in ipairs {1 << shift, -(1 << shift), (1 << shift) - 1} do\n"
+              "    assert(n .. '' == ('%d'):format(n) and tostring(n) == ('%d'):format(n))\n"
+              "  end\n"
+              "end");
+}
+END_TEST
+
 START_TEST(luaO_tostring_spells_nan_one_way) {
     rig_check("assert(0/0 .. ' ' .. -(0/0) == 'nan nan')\n"
               "assert(table.concat {0/0, -(0/0)} == 'nannan')");
@@ -192,6 +201,7 @@ void add_wrap_tests(SRunner *runner) {
     tcase_add_test(tests, luaH_set_tells_of_new_keys);
     tcase_add_test(tests, luaH_setint_tells_of_new_keys);
     tcase_add_test(tests, lua_pushcclosure_ranks_builtins_before_they_are_keys);
+    tcase_add_test(tests, luaO_tostring_spells_integers_as_printf_does);
     tcase_add_test(tests, luaO_tostring_spells_nan_one_way);
     tcase_add_test(tests, luaS_createlngstrobj_charges_for_joining);
     tcase_add_test(tests, luaH_new_charges_for_tables);
