@@ -35,11 +35,15 @@ static void set_key(tw_controls *controls, int64_t tick, const char *code, bool 
     }
 }
 
+bool tw_controls_take(const char *name) {
+    return strcmp(name, "key") == 0 || strcmp(name, "pointer") == 0;
+}
+
 void tw_controls_apply(tw_controls *controls, int64_t tick, const char *name, const json_t *data) {
     if (strcmp(name, "key") == 0) {
         set_key(controls, tick, json_string_value(json_object_get(data, "code")),
                 json_is_true(json_object_get(data, "down")));
-    } else if (strcmp(name, "pointer") == 0) {
+    } else {
         controls->x = json_number_value(json_object_get(data, "x"));
         controls->y = json_number_value(json_object_get(data, "y"));
         controls->pointed_on = tick;

@@ -26,7 +26,8 @@ typedef struct {
     tw_button pointer;
 } tw_controls;
 
-// Takes in a `key` or a `pointer` input, and ignores any other.
+// Whether inputs of that name are for it: `key` and `pointer`. Only those may be applied.
+bool tw_controls_take(const char *name);
 void tw_controls_apply(tw_controls *controls, int64_t tick, const char *name, const json_t *data);
 void tw_controls_release(tw_controls *controls, int64_t tick);
 tw_button tw_controls_key(const tw_controls *controls, const char *code);

@@ -8,7 +8,8 @@
 static void poll(tw_room *room, const tw_records *records, size_t first, const tw_player *only) {
     for (size_t i = first; i < records->count; i++) {
         const tw_record *record = &records->items[i];
-        if (record->type != TW_RECORD_INPUT && record->type != TW_RECORD_DISCONNECT) {
+        const char *name = record->type == TW_RECORD_INPUT ? tw_record_text(record, "name") : NULL;
+        if (name ? !tw_controls_take(name) : record->type != TW_RECORD_DISCONNECT) {
             continue;
         }
         tw_player *player = tw_seats_find(room, tw_record_text(record, "player"));
@@ -18,7 +19,7 @@ static void poll(tw_room *room, const tw_records *records, size_t first, const t
         if (record->type == TW_RECORD_DISCONNECT) {
             tw_controls_release(&player->controls, room->tick);
         } else {
-            tw_controls_apply(&player->controls, room->tick, tw_record_text(record, "name"),
+            tw_controls_apply(&player->controls, room->tick, name,
                               json_object_get(record->fields, "data"));
         }
     }

@@ -72,7 +72,8 @@ def test_a_match_survives(serve, make_game, rounds, fsync):
 
 def test_whoever_learns_of_an_input_finds_it_in_the_file(serve, make_game):
     """The lines of the ticks between two views wait for one write, and there are other ways to learn than a view."""
-    daemon = serve(make_game(TICKER + 'on_input("tell", function(_, text) print(text) end)', tick="2ms", snapshot="100ms"))
+    source = TICKER + 'on_input("tell", function(_, text) print(text) end)'
+    daemon = serve(make_game(source, tick="2ms", snapshot="100ms"))
     ann = daemon.join()
 
     def is_locked():

@@ -76,52 +76,98 @@ static void describe(const tw_snapshot *snapshot, tw_buffer *text) {
     tw_snapshot_each_left_out(snapshot, "state", note_left_out, text);
 }
 
+// A shadow beside the two captures that it stands for, all of the table on top of the stack.
+typedef struct {
+    lua_State *L;
+    tw_capture_options options;
+    tw_shadow shadow;
+    tw_snapshot captures[2];
+    int steps;
+    size_t largest;
+} twins;
+
+static void open_twins(twins *both, int precision) {
+    *both =
+        (twins){.L = luaL_newstate(), .options = {.kind_of = kind_by_mark, .precision = precision}};
+    memset(marks, TW_TABLE_BY_KEYS, sizeof marks);
+    luaL_openlibs(both->L);
+    lua_register(both->L, "mark", set_mark);
+    tw_shadow_clear(&both->shadow);
+    tw_snapshot_clear(&both->captures[1]);
+}
+
+static void close_twins(twins *both) {
+    tw_shadow_free(&both->shadow);
+    tw_snapshot_free(&both->captures[0]);
+    tw_snapshot_free(&both->captures[1]);
+    lua_close(both->L);
+}
+
+static tw_patch_result compare_twins(twins *both) {
+    tw_snapshot *now = &both->captures[both->steps % 2];
+    const tw_snapshot *before = &both->captures[++both->steps % 2];
+    tw_buffer wanted = {0};
+    tw_buffer given = {0};
+    tw_patch_result result = TW_PATCH_EMPTY;
+    bool agrees = tw_snapshot_capture(now, both->L, -1, &both->options) &&
+                  tw_shadow_follow(&both->shadow, lua_topointer(both->L, -1), &both->options,
+                                   &given, &result) &&
+                  result == tw_snapshot_write_patch(before, now, &wanted);
+    describe(now, &wanted);
+    describe(&both->shadow.snapshot, &given);
+    size_t size = now->count + now->text.length;
+    both->largest = size > both->largest ? size : both->largest;
+    if (!agrees || strcmp(tw_buffer_text(&given), tw_buffer_text(&wanted)) != 0 ||
+        both->shadow.snapshot.count > 2 * both->largest + 16) {
+        ck_abort_msg("step %d: %.900s\nis not\n%.900s", both->steps, tw_buffer_text(&given),
+                     tw_buffer_text(&wanted));
+    }
+    tw_buffer_free(&wanted);
+    tw_buffer_free(&given);
+    return result;
+}
+
 START_TEST(a_shadow_says_what_two_captures_would) {
     enum { STEPS = 4000 };
-    lua_State *L = luaL_newstate();
-    luaL_openlibs(L);
-    lua_register(L, "mark", set_mark);
+    twins both;
+    open_twins(&both, _i % 2 ? 2 : -1);
+    lua_State *L = both.L;
     ck_assert_int_eq(luaL_loadstring(L, drifter), LUA_OK);
     lua_pushinteger(L, _i);
     lua_call(L, 1, 1);
     lua_newtable(L);
-    tw_capture_options options = {.kind_of = kind_by_mark, .precision = _i % 2 ? 2 : -1};
-    tw_shadow shadow = {0};
-    tw_snapshot snapshots[2] = {{0}};
-    tw_shadow_clear(&shadow);
-    tw_snapshot_clear(&snapshots[1]);
-    tw_buffer wanted = {0};
-    tw_buffer given = {0};
     int patched_in_place = 0;
-    size_t largest = 0;
     for (int i = 0; i < STEPS; i++) {
         lua_pushvalue(L, 1);
         lua_pushvalue(L, 2);
         lua_call(L, 1, 0);
-        tw_snapshot *now = &snapshots[i % 2];
-        size_t count_before = shadow.snapshot.count;
-        tw_patch_result result;
-        wanted.length = given.length = 0;
-        bool agrees = tw_snapshot_capture(now, L, -1, &options) &&
-                      tw_shadow_follow(&shadow, lua_topointer(L, -1), &options, &given, &result) &&
-                      result == tw_snapshot_write_patch(&snapshots[!(i % 2)], now, &wanted);
-        describe(now, &wanted);
-        describe(&shadow.snapshot, &given);
-        largest = now->count + now->text.length > largest ? now->count + now->text.length : largest;
-        if (!agrees || strcmp(tw_buffer_text(&given), tw_buffer_text(&wanted)) != 0 ||
-            shadow.snapshot.count > 2 * largest + 16) {
-            ck_abort_msg("step %d: %.900s\nis not\n%.900s", i, tw_buffer_text(&given),
-                         tw_buffer_text(&wanted));
-        }
-        patched_in_place += result == TW_PATCH_WRITTEN && shadow.snapshot.count == count_before;
+        size_t count = both.shadow.snapshot.count;
+        patched_in_place +=
+            compare_twins(&both) == TW_PATCH_WRITTEN && both.shadow.snapshot.count == count;
     }
     ck_assert_int_gt(patched_in_place, STEPS / 50);
-    tw_buffer_free(&wanted);
-    tw_buffer_free(&given);
-    tw_shadow_free(&shadow);
-    tw_snapshot_free(&snapshots[0]);
-    tw_snapshot_free(&snapshots[1]);
-    lua_close(L);
+    close_twins(&both);
+}
+END_TEST
+
+// Changes that keep every key, and that chance seldom makes.
+static const char *const same_keys[][2] = {
+    {"{a = {a = {a = 1}}}", "t.a.a = t.a"},
+    {"{a = {1, 0 / 0, 3}}", "t.a[2] = 2"},
+    {"{a = {1, 2, 3}}", "t.a[2] = 1 / 0"},
+    {"{a = {1, 2}}", "mark(t.a, 2)"},
+    {"{a = 1}", "local at = t for _ = 1, 70 do at.a = {a = 1} at = at.a end"},
+};
+
+START_TEST(a_shadow_sees_past_keys_that_stay_the_same) {
+    twins both;
+    open_twins(&both, -1);
+    ck_assert(!luaL_dostring(both.L, lua_pushfstring(both.L, "t = %s return t", same_keys[_i][0])));
+    compare_twins(&both);
+    ck_assert(!luaL_dostring(both.L, same_keys[_i][1]));
+    ck_assert_int_eq(compare_twins(&both), TW_PATCH_WRITTEN);
+    ck_assert_int_eq(compare_twins(&both), TW_PATCH_EMPTY);
+    close_twins(&both);
 }
 END_TEST
 
@@ -160,5 +206,7 @@ END_TEST
 void tw_add_suites(SRunner *runner) {
     TCase *tests = tw_add_case(runner, "shadow");
     tcase_add_loop_test(tests, a_shadow_says_what_two_captures_would, 0, SEEDS);
+    tcase_add_loop_test(tests, a_shadow_sees_past_keys_that_stay_the_same, 0,
+                        sizeof same_keys / sizeof *same_keys);
     tcase_add_test(tests, a_shadow_holds_as_much_as_a_capture);
 }
