@@ -11,7 +11,6 @@
 enum {
     LAG_BYTES = 128 * 1024, // a client with this much queued, besides a snapshot, is behind
     KEPT_BUFFER_BYTES = 4096,
-    NEAR_VIEW_NS = 101000000,
 };
 
 static void write_welcome(const tw_match *match, const tw_client *client, tw_buffer *out) {
@@ -203,11 +202,12 @@ static void warm_first_clients(const tw_match *match) {
     }
 }
 
-bool tw_audience_can_wait(const tw_match *match) {
+bool tw_audience_can_wait(const tw_match *match, uint64_t patience_ns) {
     size_t outputs;
     tw_room_outputs(match->room, &outputs);
     bool is_view_near = match->has_news && !match->is_paused &&
-                        !tw_list_is_empty(&match->clients) && view_period_ns(match) <= NEAR_VIEW_NS;
+                        !tw_list_is_empty(&match->clients) &&
+                        view_period_ns(match) <= (double)patience_ns;
     return is_view_near && match->outputs_seen >= outputs && !match->has_new_pace &&
            !tw_match_has_ended(match) && !is_time_to_publish(match);
 }

@@ -4,9 +4,9 @@
 
 #include "host/match_state.h"
 
-// Whether there is nothing to pass on until the next view, and that is a tenth of a second away at
-// most. This may be asked at any time.
-bool tw_audience_can_wait(const tw_match *match);
+// Whether there is nothing to pass on until the next view, and that is due within the given time.
+// This may be asked at any time.
+bool tw_audience_can_wait(const tw_match *match, uint64_t patience_ns);
 
 // Passes on the room's new outputs, and on a snapshot tick its views. False if the state was too
 // large to publish: the room has then ended, and there is a new line to store.

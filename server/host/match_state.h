@@ -39,6 +39,7 @@ struct tw_match {
     tw_journal *journal;
     tw_journal_state disk;
     size_t stored_bytes;
+    uint64_t stored_at;
     bool needs_sync;
     int64_t safe_tick; // the last one that clients may hear of
 

@@ -13,6 +13,9 @@ enum { SLEEP_CHECK_SECONDS = 10 };
 // times, where rounding up would make each up to two late.
 static const uint64_t MILLISECOND_NS = 1000000;
 
+// With the journal's own delay, a line must be on the disk within a second.
+static const uint64_t WRITE_PATIENCE_NS = 101000000;
+
 static int64_t earlier_tick(int64_t one, int64_t other) {
     return one < other ? one : other;
 }
@@ -210,6 +213,7 @@ bool tw_match_store(tw_match *match) {
     bool is_urgent = match->needs_sync || !tw_list_is_empty(&match->clients);
     match->disk = tw_journal_append(match->journal, lines, is_urgent);
     match->stored_bytes = tw_journal_length(match->journal);
+    match->stored_at = uv_hrtime();
     match->needs_sync = false;
     if (was_failing != (match->disk == TW_JOURNAL_FAILING)) {
         announce_disk(match, !was_failing);
@@ -226,7 +230,8 @@ static bool has_visitors(const tw_match *match) {
 static bool is_unobserved(const tw_match *match) {
     return match->phase == TW_MATCH_LIVE && match->disk == TW_JOURNAL_SAFE &&
            !has_visitors(match) && tw_list_is_empty(&match->answers) &&
-           !tw_match_has_report(match) && tw_audience_can_wait(match);
+           !tw_match_has_report(match) && tw_audience_can_wait(match, WRITE_PATIENCE_NS) &&
+           uv_hrtime() - match->stored_at <= WRITE_PATIENCE_NS;
 }
 
 // Stores what has happened, then tells of it. False if nothing more may happen for now.

@@ -53,9 +53,7 @@ void tw_worker_enqueue(tw_worker *worker, tw_link *queue, tw_link *turn_link) {
 // Waking up costs more than reading an input, and an input only waits for its tick anyway. So a
 // crowded worker sleeps through arrivals, and reads them together, at the latest just before a
 // tick.
-static void nap(uv_prepare_t *before_poll) {
-    tw_worker *worker = before_poll->data;
-    uv_update_time(&worker->loop);
+static void nap(tw_worker *worker) {
     uint64_t elapsed_ms = uv_now(&worker->loop) - worker->window_ms;
     if (elapsed_ms >= WINDOW_MS) {
         worker->is_crowded =
@@ -73,6 +71,16 @@ static void nap(uv_prepare_t *before_poll) {
     }
 }
 
+static void on_before_poll(uv_prepare_t *before_poll) {
+    tw_worker *worker = before_poll->data;
+    // Or libuv would add the time that the turns took to its wait for the next alarm.
+    uv_update_time(&worker->loop);
+    // A room that waits for the disk must hear at once that it is done.
+    if (!worker->host->config.syncs_always) {
+        nap(worker);
+    }
+}
+
 static void on_alarm(tw_alarm *alarm) {
     tw_match_take_timed_turn(TW_ITEM(alarm, tw_match, alarm));
 }
@@ -82,10 +90,7 @@ static void run(void *context) {
     tw_alarms_init(&worker->alarms, &worker->loop, on_alarm);
     uv_prepare_init(&worker->loop, &worker->before_poll);
     worker->before_poll.data = worker;
-    // A room that waits for the disk must hear at once that it is done.
-    if (!worker->host->config.syncs_always) {
-        uv_prepare_start(&worker->before_poll, nap);
-    }
+    uv_prepare_start(&worker->before_poll, on_before_poll);
     tw_json_memory_start_keeping();
     uv_run(&worker->loop, UV_RUN_DEFAULT);
     tw_json_memory_stop_keeping();

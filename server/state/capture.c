@@ -29,6 +29,7 @@ static tw_span span_since(const tw_buffer *text, size_t start) {
 static bool capture_string(tw_walk *w, tw_node *node, tw_lua_value value) {
     size_t length;
     const char *bytes = tw_lua_text(value, &length);
+    length = w->is_shallow ? 0 : length;
     if (!fits(w, 0, length)) {
         return false;
     }
@@ -239,15 +240,30 @@ static bool capture_members(tw_walk *w, const tw_lua_table *table, int depth) {
     return true;
 }
 
+static bool capture_contents(tw_walk *w, tw_node *node, const tw_lua_table *table, int depth) {
+    size_t first = w->pending_count;
+    return capture_members(w, tw_walk_enter(w, table, depth), depth + 1) &&
+           close_table(w, node, first, w->options->kind_of(table));
+}
+
 static bool capture_table(tw_walk *w, tw_node *node, const tw_lua_table *table, int depth) {
     tw_left_out why = tw_walk_judge(w, table, depth);
     if (why != TW_KEPT) {
         leave_out(w, node, why);
         return true;
     }
-    size_t first = w->pending_count;
-    return capture_members(w, tw_walk_enter(w, table, depth), depth + 1) &&
-           close_table(w, node, first, w->options->kind_of(table));
+    if (w->is_shallow) {
+        node->kind = TW_NODE_OBJECT;
+        return true;
+    }
+    return capture_contents(w, node, table, depth);
+}
+
+bool tw_walk_capture_shallowly(tw_walk *w, tw_node *node, const tw_lua_table *table, int depth) {
+    w->is_shallow = true;
+    bool fitted = capture_contents(w, node, table, depth);
+    w->is_shallow = false;
+    return fitted;
 }
 
 void tw_walk_begin(tw_walk *w, tw_snapshot *snapshot, const tw_capture_options *options) {
@@ -260,6 +276,7 @@ void tw_walk_begin(tw_walk *w, tw_snapshot *snapshot, const tw_capture_options *
     }
     w->most_nodes = snapshot->count + TW_MOST_VALUES;
     w->most_text = snapshot->text.length + TW_MOST_TEXT_BYTES;
+    w->is_shallow = false;
     w->pending = NULL;
     w->pending_count = w->pending_capacity = 0;
 }

@@ -36,6 +36,8 @@ typedef struct {
     uint32_t length;
 } tw_span;
 
+enum { TW_PLACE_BITS = 24 };
+
 // A table's members lie side by side: `members.length` that are kept, then `dropped` that are not.
 struct tw_node {
     union {
@@ -49,7 +51,7 @@ struct tw_node {
         tw_span members;
     };
     unsigned kind : 8;
-    unsigned place : 24; // see shadow.c
+    unsigned place : TW_PLACE_BITS; // see shadow.c
     unsigned key_kind : 4;
     unsigned left_out : 4;
     unsigned dropped : 24;

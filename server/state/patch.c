@@ -16,6 +16,12 @@ static bool is_same_scalar(const tw_differ *d, const tw_node *old, const tw_node
     return now->kind < TW_NODE_INTEGER || old->integer == now->integer;
 }
 
+void tw_patch_write_removal(tw_buffer *out, const tw_snapshot *snapshot, const tw_node *member,
+                            bool is_first) {
+    tw_patch_write_key(out, snapshot, member, is_first);
+    tw_buffer_add_text(out, "null");
+}
+
 static bool write_object_patch(tw_differ *d, const tw_node *old_table, const tw_node *new_table) {
     const tw_node *old = tw_members(d->before, old_table);
     const tw_node *now = tw_members(d->after, new_table);
@@ -28,8 +34,7 @@ static bool write_object_patch(tw_differ *d, const tw_node *old_table, const tw_
                                      : tw_compare_spans(d->before, old->key, d->after, now->key);
         size_t mark = d->out->length;
         if (order < 0) {
-            tw_patch_write_key(d->out, d->before, old++, mark == start);
-            tw_buffer_add_text(d->out, "null");
+            tw_patch_write_removal(d->out, d->before, old++, mark == start);
             continue;
         }
         const tw_node *previous = order == 0 ? old++ : NULL;

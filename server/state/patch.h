@@ -24,6 +24,8 @@ static inline void tw_patch_write_key(tw_buffer *out, const tw_snapshot *snapsho
                       member->key.length);
 }
 
+void tw_patch_write_removal(tw_buffer *out, const tw_snapshot *snapshot, const tw_node *member,
+                            bool is_first);
 void tw_patch_open_array(tw_buffer *out, uint32_t length);
 void tw_patch_write_index(tw_buffer *out, uint32_t index);
 

@@ -160,12 +160,48 @@ static inline comparison follow_scalar(const tw_walk *w, tw_node *node, tw_lua_v
     return OVERWRITTEN;
 }
 
-static bool follow_object(follower *f, tw_span members, const places *in, int depth) {
+// Gives a member the value that its key had, or none.
+static void inherit(tw_node *member, const tw_node *old) {
+    member->kind = old ? old->kind : TW_NODE_NULL;
+    member->integer = old ? old->integer : 0;
+    member->dropped = old ? old->dropped : 0;
+}
+
+// Writes the removal of the old members before `member`, or of all for NULL, and takes them off
+// `old`. The one with its key, if there is one, passes on its value.
+static void pass_old_members(follower *f, tw_span *old, tw_node *member, size_t patch_start) {
     const tw_snapshot *snapshot = f->walk.snapshot;
     tw_buffer *out = f->differ.out;
+    const tw_node *same = NULL;
+    for (; old->length > 0 && !same; old->start++, old->length--) {
+        const tw_node *first = node_at(f, old->start);
+        int order = member ? tw_compare_spans(snapshot, first->key, snapshot, member->key) : -1;
+        if (order > 0) {
+            break;
+        }
+        if (order == 0) {
+            same = first;
+        } else {
+            tw_patch_write_removal(out, snapshot, first, out->length == patch_start);
+        }
+    }
+    if (member) {
+        inherit(member, same);
+    }
+}
+
+// `old` is what the table's members were, which may be the very same.
+static bool follow_object(follower *f, size_t object, tw_span old, const places *in, int depth) {
+    const tw_snapshot *snapshot = f->walk.snapshot;
+    tw_buffer *out = f->differ.out;
+    tw_span members = node_at(f, object)->members;
+    bool is_new = members.start != old.start || members.length != old.length;
     size_t start = out->length;
     for (size_t at = members.start; at < members.start + members.length; at++) {
         tw_node *member = node_at(f, at);
+        if (is_new) {
+            pass_old_members(f, &old, member, start);
+        }
         tw_lua_value value = value_at(in, member->place);
         comparison found = follow_scalar(&f->walk, member, value);
         if (found == SAME) {
@@ -179,6 +215,9 @@ static bool follow_object(follower *f, tw_span members, const places *in, int de
             out->length = mark;
         }
     }
+    if (is_new) {
+        pass_old_members(f, &old, NULL, start);
+    }
     if (out->length == start) {
         return false;
     }
@@ -186,10 +225,12 @@ static bool follow_object(follower *f, tw_span members, const places *in, int de
     return true;
 }
 
-static bool follow_array(follower *f, size_t array, const places *in, int depth) {
+static bool follow_array(follower *f, size_t array, tw_span old, const places *in, int depth) {
     const tw_snapshot *snapshot = f->walk.snapshot;
     tw_buffer *out = f->differ.out;
     tw_span items = node_at(f, array)->members;
+    bool is_new = items.start != old.start || items.length != old.length;
+    bool was_impossible = f->differ.impossible;
     size_t opening = out->length;
     tw_patch_open_array(out, items.length);
     size_t start = out->length;
@@ -197,6 +238,9 @@ static bool follow_array(follower *f, size_t array, const places *in, int depth)
     for (uint32_t i = 0; i < items.length; i++) {
         size_t at = items.start + i;
         tw_node *item = node_at(f, at);
+        if (is_new) {
+            inherit(item, i < old.length ? node_at(f, old.start + i) : NULL);
+        }
         tw_node_kind was = item->kind;
         tw_lua_value value = value_at(in, item->place);
         comparison found = follow_scalar(&f->walk, item, value);
@@ -212,18 +256,43 @@ static bool follow_array(follower *f, size_t array, const places *in, int depth)
         }
         tw_array_note_change(&changes, was, node_at(f, at));
     }
-    bool has_changed = out->length > start;
+    bool has_changed = out->length > start || items.length != old.length;
     tw_buffer_add_char(out, '}');
     if (tw_array_is_better_whole(&changes, items.length)) {
         out->length = opening;
+        f->differ.impossible = was_impossible;
         tw_node_write(snapshot, node_at(f, array), out);
     }
     return has_changed;
 }
 
+static tw_node blank_like(const tw_node *member) {
+    return (tw_node){.key = member->key, .key_kind = member->key_kind, .place = member->place};
+}
+
+// Gives the node members for the keys that its table has now, with their values yet to be filled
+// in. False, with nothing changed, if it is another kind of table now, or an array with holes.
+static bool renew_members(follower *f, size_t at, const void *table, int depth) {
+    tw_snapshot *snapshot = f->walk.snapshot;
+    const tw_snapshot before = *snapshot;
+    tw_node now = blank_like(node_at(f, at));
+    f->has_overflowed = !tw_walk_capture_shallowly(&f->walk, &now, table, depth);
+    bool is_alike = !f->has_overflowed && now.kind == node_at(f, at)->kind;
+    for (uint32_t i = 0; is_alike && now.kind == TW_NODE_ARRAY && i < now.members.length; i++) {
+        is_alike = tw_members(snapshot, &now)[i].kind != TW_NODE_NULL;
+    }
+    if (is_alike) {
+        *node_at(f, at) = now;
+    } else {
+        snapshot->count = before.count;
+        snapshot->text.length = before.text.length;
+    }
+    return is_alike;
+}
+
 static bool replace(follower *f, size_t at, tw_lua_value value, int depth) {
     const tw_node old = *node_at(f, at);
-    tw_node now = {.key = old.key, .key_kind = old.key_kind, .place = old.place};
+    tw_node now = blank_like(&old);
     if (f->has_overflowed || !tw_walk_capture(&f->walk, &now, value, depth)) {
         f->has_overflowed = true;
         return false;
@@ -240,11 +309,13 @@ static bool follow(follower *f, size_t at, tw_lua_value value, int depth) {
     }
     places in = places_of(tw_walk_enter(&f->walk, value.as.pointer, depth));
     tw_table_kind kind = f->walk.options->kind_of(value.as.pointer);
-    if (!has_same_shape(&f->walk, node, &in, kind, depth + 1)) {
+    tw_span old = node->members;
+    if (!has_same_shape(&f->walk, node, &in, kind, depth + 1) &&
+        (in.size >> TW_PLACE_BITS || !renew_members(f, at, value.as.pointer, depth))) {
         return replace(f, at, value, depth);
     }
-    return node->kind == TW_NODE_OBJECT ? follow_object(f, node->members, &in, depth + 1)
-                                        : follow_array(f, at, &in, depth + 1);
+    return node_at(f, at)->kind == TW_NODE_OBJECT ? follow_object(f, at, old, &in, depth + 1)
+                                                  : follow_array(f, at, old, &in, depth + 1);
 }
 
 static size_t bytes_of(const tw_snapshot *snapshot) {

@@ -1,6 +1,6 @@
 // A snapshot that follows a Lua table as it changes, and says what changed. Between two views most
-// tables keep their keys, so their members are compared and overwritten where they lie. Only a
-// table whose keys changed is captured and sorted again.
+// tables keep their keys, so their members are compared and overwritten where they lie. A table
+// whose keys changed is sorted again, and keeps what lies under the keys that remain.
 #pragma once
 
 #include "state/snapshot.h"

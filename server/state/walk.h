@@ -12,6 +12,7 @@ typedef struct {
     const tw_capture_options *options;
     double scale; // 10 ^ precision, or 0
     int deepest;
+    bool is_shallow;
     // What the snapshot held before the walk does not count against the limits.
     size_t most_nodes;
     size_t most_text;
@@ -28,6 +29,9 @@ void tw_walk_end(tw_walk *w);
 // Gives a blank node, which lies outside the snapshot, its value, and adds what is inside that
 // value to the snapshot. False if that passes the limits.
 bool tw_walk_capture(tw_walk *w, tw_node *node, tw_lua_value value, int depth);
+
+// The same for a table, but a string or a table inside it only gets a stand-in.
+bool tw_walk_capture_shallowly(tw_walk *w, tw_node *node, const tw_lua_table *table, int depth);
 
 // tw_snapshot_capture, of a value that need not be on a stack.
 bool tw_capture_value(tw_snapshot *snapshot, tw_lua_value value, const tw_capture_options *options);

@@ -102,3 +102,16 @@ def test_an_input_is_recorded_with_its_senders_seat_and_nothing_else_that_it_bro
         {"tick": True, "type": "input", "player": ann.id, "name": "say", "data": "one", "seq": 3},
         {"tick": True, "type": "input", "player": ann.id, "name": "say", "data": "two"}]
     assert ann.ack == 3 and isinstance(records[0]["seq"], int)
+
+
+def test_the_lines_of_a_room_that_cannot_keep_pace_do_not_wait_for_its_next_view(serve, make_game):
+    source = TICKER + 'on("tick", function() for _ = 1, state.shouted or 0 do end end)'
+    daemon = serve(make_game(source, tick="1ms", snapshot="100ms"))
+    ann = daemon.join()
+    ann.input("shout", 3_000_000)
+    views = []
+    while len(set(views)) == len(views):  # until an input is sent and written between the same views as the last
+        assert len(views) < 8, views
+        seq = ann.input("say", "something")
+        record = wait_for(lambda: [record for record in daemon.records(ann.room, "input") if record["seq"] == seq])[0]
+        views.append((record["tick"] - 1) // 100)

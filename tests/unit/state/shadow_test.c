@@ -34,6 +34,18 @@ static const char drifter[] =
     "end\n"
     "return function(root)\n"
     "  local tables = collect(root, {}, {})\n"
+    "  if math.random(4) == 1 then -- what is left out has its table sorted at every step\n"
+    "    local seen = { [root] = true }\n"
+    "    mark(root, 0)\n"
+    "    for _, t in ipairs(tables) do\n"
+    "      t[1.5], t['\\xff'], t['1'] = nil, nil, t[1] == nil and t['1'] or nil\n"
+    "      for _, key in ipairs(keys) do\n"
+    "        local value = t[key]\n"
+    "        if value ~= value or value == print or seen[value] then t[key] = 0\n"
+    "        elseif type(value) == 'table' then seen[value] = true end\n"
+    "      end\n"
+    "    end\n"
+    "  end\n"
     "  for _ = 1, math.random(0, 12) do\n"
     "    local t, key, action = any(tables), any(keys), math.random(60)\n"
     "    if action <= 45 then\n"
@@ -145,7 +157,7 @@ START_TEST(a_shadow_says_what_two_captures_would) {
         patched_in_place +=
             compare_twins(&both) == TW_PATCH_WRITTEN && both.shadow.snapshot.count == count;
     }
-    ck_assert_int_gt(patched_in_place, STEPS / 50);
+    ck_assert_int_gt(patched_in_place, STEPS / 10);
     close_twins(&both);
 }
 END_TEST
@@ -155,6 +167,7 @@ static const char *const same_keys[][2] = {
     {"{a = {a = {a = 1}}}", "t.a.a = t.a"},
     {"{a = {1, 0 / 0, 3}}", "t.a[2] = 2"},
     {"{a = {1, 2, 3}}", "t.a[2] = 1 / 0"},
+    {"{a = {{1}}}", "t.a[1] = {['[]'] = 3}"},
     {"{a = {1, 2}}", "mark(t.a, 2)"},
     {"{a = 1}", "local at = t for _ = 1, 70 do at.a = {a = 1} at = at.a end"},
 };
