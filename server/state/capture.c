@@ -229,8 +229,15 @@ static bool capture_members(tw_walk *w, const tw_lua_table *table, int depth) {
             return false;
         }
     }
-    for (size_t i = 0; i < (size_t)1 << table->log2_slots; i++) {
+    enum { AHEAD = 8 };
+    for (size_t i = 0, count = (size_t)1 << table->log2_slots; i < count; i++) {
         const tw_lua_slot *slot = &table->slots[i];
+        if (i + AHEAD < count && tw_lua_type(slot[AHEAD].tag) != LUA_TNIL) {
+            tw_prefetch_line((uintptr_t)slot[AHEAD].key.integer + sizeof(tw_lua_string));
+            if (!w->is_shallow) {
+                tw_lua_prefetch_table(slot[AHEAD].value);
+            }
+        }
         if (tw_lua_type(slot->tag) != LUA_TNIL &&
             !capture_member(w, array_size + i, (tw_lua_value){slot->key, slot->key_tag},
                             (tw_lua_value){slot->value, slot->tag}, depth)) {

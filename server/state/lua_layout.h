@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/prefetch.h"
+
 _Static_assert(LUA_VERSION_NUM == 504 && LUA_VERSION_RELEASE_NUM >= 50404,
                "the layouts are those of Lua 5.4.4 and later releases of 5.4");
 
@@ -105,6 +107,14 @@ static inline int tw_lua_type(uint8_t tag) {
 
 static inline size_t tw_lua_array_size(const tw_lua_table *table) {
     return table->array ? luaH_realasize(table) : 0;
+}
+
+// A small table mostly has its slots right behind it. The value need not be a table at all.
+enum { TW_SMALL_TABLE_BYTES = 256 };
+static inline void tw_lua_prefetch_table(tw_lua_payload value) {
+    for (uintptr_t at = 0; at <= TW_SMALL_TABLE_BYTES; at += TW_LINE_BYTES) {
+        tw_prefetch_line((uintptr_t)value.integer + at);
+    }
 }
 
 static inline const char *tw_lua_text(tw_lua_value value, size_t *length) {

@@ -49,6 +49,19 @@ static inline tw_lua_value key_at(const places *in, size_t place) {
     return (tw_lua_value){slot->key, slot->key_tag};
 }
 
+// The members of a large table lie all over memory. While `left` are left from this one on, asks
+// for the slot of one further on, and gives that of a nearer one, or NULL.
+static inline const tw_lua_slot *slot_ahead(const places *in, const tw_node *member, size_t left) {
+    enum { NEAR = 4, FAR = 8, LARGE = 128 };
+    if (left <= FAR || in->size < LARGE) {
+        return NULL;
+    }
+    tw_prefetch_line((uintptr_t)in->table->slots +
+                     (member[FAR].place - in->array_size) * sizeof(tw_lua_slot));
+    size_t slot = member[NEAR].place - in->array_size;
+    return slot < in->size - in->array_size ? &in->table->slots[slot] : NULL;
+}
+
 static size_t count_members(const places *in) {
     size_t count = 0;
     for (size_t i = 0; i < in->array_size; i++) {
@@ -123,6 +136,10 @@ static bool has_same_shape(const tw_walk *w, const tw_node *table, const places 
     const tw_node *members = tw_members(w->snapshot, table);
     size_t indexes = 0;
     for (size_t i = 0; i < count; i++) {
+        const tw_lua_slot *ahead = slot_ahead(in, &members[i], count - i);
+        if (ahead) {
+            tw_prefetch_line((uintptr_t)ahead->key.integer + sizeof(tw_lua_string));
+        }
         size_t place = members[i].place;
         if (place >= in->size || !is_kept(w, value_at(in, place), depth)) {
             return false;
@@ -199,6 +216,10 @@ static bool follow_object(follower *f, size_t object, tw_span old, const places 
     size_t start = out->length;
     for (size_t at = members.start; at < members.start + members.length; at++) {
         tw_node *member = node_at(f, at);
+        const tw_lua_slot *ahead = slot_ahead(in, member, members.start + members.length - at);
+        if (ahead) {
+            tw_lua_prefetch_table(ahead->value);
+        }
         if (is_new) {
             pass_old_members(f, &old, member, start);
         }

@@ -6,8 +6,7 @@
 #include "lua/sandbox/key_order.h"
 #include "state/lua_layout.h"
 
-// A value of a long walk is mostly a small table, with its slots behind it.
-enum { TW_LONG_WALK = 128, TW_WALKED_BYTES = 256 };
+enum { TW_LONG_WALK = 128 };
 
 static inline const tw_lua_slot *tw_guessed_slot(const tw_lua_table *table, const tw_order *order,
                                                  uint32_t position) {
@@ -26,17 +25,13 @@ static inline void tw_warm_walk(tw_sandbox *sandbox, const tw_lua_table *table,
     tw_touch(anchors, count * sizeof *anchors);
     tw_touch(order->entries, count * sizeof *order->entries);
     sandbox->walked_bytes +=
-        order->count >= TW_LONG_WALK ? (size_t)order->count * TW_WALKED_BYTES : 0;
+        order->count >= TW_LONG_WALK ? (size_t)order->count * TW_SMALL_TABLE_BYTES : 0;
 }
 
 // Entries mostly lie in their order.
 static inline void tw_look_ahead(const tw_lua_table *table, const tw_order *order) {
     enum { STEPS = 4 };
-    uintptr_t value =
-        (uintptr_t)tw_guessed_slot(table, order, order->cursor + STEPS)->value.integer;
-    for (uintptr_t at = 0; at <= TW_WALKED_BYTES; at += TW_LINE_BYTES) {
-        tw_prefetch_line(value + at);
-    }
+    tw_lua_prefetch_table(tw_guessed_slot(table, order, order->cursor + STEPS)->value);
     tw_prefetch_line((uintptr_t)tw_guessed_slot(table, order, order->cursor + 2 * STEPS));
 }
 
