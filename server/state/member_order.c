@@ -1,5 +1,5 @@
-// Every object is sorted for every snapshot, so what moves is a key's first bytes as one number,
-// and only a tie looks at the member.
+// Every object is sorted for every capture, so what moves is a key's first bytes as one number, and
+// only a tie looks at the member.
 #include "state/member_order.h"
 
 #include <stdlib.h>
