@@ -38,6 +38,13 @@ static bool is_unit(const char *text, const char *unit) {
     return !*unit && !text[strspn(text, " ")];
 }
 
+static int64_t last_tick_of(int64_t units_per_tick) {
+    // Half the range, so that a time plus a wait cannot overflow.
+    int64_t by_units = INT64_MAX / 2 / units_per_tick - 1;
+    int64_t by_json = (int64_t)1 << 52;
+    return by_units < by_json ? by_units : by_json;
+}
+
 bool tw_step_parse(const char *text, tw_step *step, tw_error *error) {
     int64_t value;
     const char *unit = read_thousandths(text + strspn(text, " "), &value);
@@ -62,14 +69,8 @@ bool tw_step_parse(const char *text, tw_step *step, tw_error *error) {
     denominator /= common;
     int64_t scale = 1000 / greatest_common_divisor(denominator, 1000);
     *step = (tw_step){.units_per_tick = numerator * scale, .units_per_second = denominator * scale};
+    step->last_tick = last_tick_of(step->units_per_tick);
     return true;
-}
-
-int64_t tw_step_last_tick(tw_step step) {
-    // Half the range, so that a time plus a wait cannot overflow.
-    int64_t by_units = INT64_MAX / 2 / step.units_per_tick - 1;
-    int64_t by_json = (int64_t)1 << 52;
-    return by_units < by_json ? by_units : by_json;
 }
 
 double tw_step_seconds(tw_step step, int64_t tick) {
@@ -81,9 +82,8 @@ int64_t tw_step_milliseconds(tw_step step, int64_t tick) {
 }
 
 int64_t tw_step_tick_at(tw_step step, double seconds) {
-    int64_t last = tw_step_last_tick(step);
-    if (!(seconds < tw_step_seconds(step, last))) {
-        return last;
+    if (!(seconds < tw_step_seconds(step, step.last_tick))) {
+        return step.last_tick;
     }
     // The estimate can be off by a rounding error, so start below it.
     int64_t tick = seconds > 0 ? (int64_t)(seconds / tw_step_seconds(step, 1)) - 2 : 0;

@@ -12,13 +12,11 @@
 typedef struct {
     int64_t units_per_tick;
     int64_t units_per_second;
+    int64_t last_tick; // that a room can reach: over a century away, and exact as a JSON number
 } tw_step;
 
 // Reads "60hz", "59.94 Hz", "16ms" or "2s", with up to three decimals: from 1 ms to an hour.
 bool tw_step_parse(const char *text, tw_step *step, tw_error *error);
-
-// The last tick that a room can reach: over a century away, and exact as a JSON number.
-int64_t tw_step_last_tick(tw_step step);
 
 // The time of a tick.
 double tw_step_seconds(tw_step step, int64_t tick);

@@ -50,7 +50,7 @@ static bool has_default_limit(const struct options *options) {
 
 static int64_t last_tick(const struct options *options, tw_step step) {
     double seconds = has_default_limit(options) ? DEFAULT_SECONDS : options->seconds;
-    int64_t last = seconds < 0 ? tw_step_last_tick(step) : tw_step_tick_at(step, seconds);
+    int64_t last = seconds < 0 ? step.last_tick : tw_step_tick_at(step, seconds);
     return options->ticks >= 0 && options->ticks < last ? options->ticks : last;
 }
 

@@ -31,7 +31,7 @@ static bool is_due(uint64_t time, uint64_t now) {
 int64_t tw_match_last_tick(const tw_match *match) {
     const tw_settings *settings = match->settings;
     return settings->max_seconds > 0 ? tw_step_tick_at(settings->step, settings->max_seconds)
-                                     : tw_step_last_tick(settings->step);
+                                     : settings->step.last_tick;
 }
 
 // The next tick that cannot be jumped over.

@@ -81,7 +81,7 @@ static bool add_line(tw_inputs *inputs, json_t *parsed, size_t line, const char 
                      tw_step step, tw_error *error) {
     tw_input_line input = {.line = line};
     if (!parsed || !tw_inputs_make_record(parsed, folder, &input.record, error) ||
-        !tw_line_tick(parsed, 1, tw_step_last_tick(step), &input.tick, error)) {
+        !tw_line_tick(parsed, 1, step.last_tick, &input.tick, error)) {
         json_decref(parsed);
         return false;
     }

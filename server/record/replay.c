@@ -217,7 +217,7 @@ static bool read_ahead(tw_replay *replay, tw_error *error) {
     if (replay->group.tick > tw_room_tick(replay->driver->room) || has_played_end(replay)) {
         return true;
     }
-    int64_t last = tw_step_last_tick(tw_driver_settings(replay->driver)->step);
+    int64_t last = tw_driver_settings(replay->driver)->step.last_tick;
     return tw_recording_read(replay->recording, last, &replay->group, error);
 }
 

@@ -97,7 +97,7 @@ static int64_t find_next_tick(tw_room *room) {
                    tw_bus_is_heard(room->bot_buses.built_in, "tick") || room->has_benched ||
                    room->requests.count > 0 || room->bot_inputs.count > 0 ||
                    tw_collisions_are_due(room);
-    if (is_busy && room->tick < tw_step_last_tick(room->config.step)) {
+    if (is_busy && room->tick < room->config.step.last_tick) {
         return room->tick + 1;
     }
     return tw_timers_next_tick(room->scheduler);

@@ -11,24 +11,20 @@ int64_t tw_wait_of_seconds(tw_step step, double seconds) {
     if (seconds <= 0) {
         return 0;
     }
-    if (seconds >= tw_step_seconds(step, tw_step_last_tick(step))) {
+    if (seconds >= tw_step_seconds(step, step.last_tick)) {
         return TW_NEVER;
     }
     int64_t units_per_millisecond = step.units_per_second / 1000;
-    int64_t milliseconds = round_to_milliseconds(seconds);
-    int64_t wait = milliseconds * units_per_millisecond;
-    int64_t ticks_below = wait / step.units_per_tick;
-    for (int64_t ticks = ticks_below; ticks <= ticks_below + 1; ticks++) {
-        int64_t exact = ticks * step.units_per_tick;
-        if ((exact + units_per_millisecond / 2) / units_per_millisecond == milliseconds) {
-            return exact;
-        }
-    }
-    return wait;
+    int64_t wait = round_to_milliseconds(seconds) * units_per_millisecond;
+    // A whole number of ticks that rounds to the same millisecond is what was meant.
+    int64_t earliest = wait - units_per_millisecond / 2;
+    int64_t below = wait - wait % step.units_per_tick;
+    int64_t whole = below >= earliest ? below : below + step.units_per_tick;
+    return whole < earliest + units_per_millisecond ? whole : wait;
 }
 
 int64_t tw_wait_of_ticks(tw_step step, int64_t ticks) {
-    if (ticks >= tw_step_last_tick(step)) {
+    if (ticks >= step.last_tick) {
         return TW_NEVER;
     }
     return ticks > 0 ? ticks * step.units_per_tick : 0;
@@ -39,5 +35,5 @@ int64_t tw_tick_of_target(tw_step step, int64_t now, int64_t target) {
     if (tick <= now) {
         tick = now + 1;
     }
-    return tick > tw_step_last_tick(step) ? TW_NEVER : tick;
+    return tick > step.last_tick ? TW_NEVER : tick;
 }

@@ -76,11 +76,48 @@ void tw_timer_batch_remove(tw_timer_slot *slot) {
     slot->batch = NULL;
 }
 
-tw_timer_slot *tw_timer_batch_ahead(tw_timer_batch *batch, size_t distance) {
-    if (!batch->is_sorted) {
-        qsort(batch->entries, batch->count, sizeof(tw_batch_entry), compare_entries);
-        batch->is_sorted = true;
+// A crowd of sleepers arrives in the order of its serials, and at the usual rates a tick holds few
+// different targets. Then it is enough to deal the entries out by target. False if it is not.
+static bool sort_by_dealing(tw_timer_batch *batch) {
+    enum { FEWEST_ENTRIES = 64, MOST_TARGETS = 256 };
+    if (batch->count < FEWEST_ENTRIES) {
+        return false;
     }
+    const tw_batch_entry *entries = batch->entries;
+    int64_t least = entries[0].target;
+    int64_t most = least;
+    for (size_t i = 1; i < batch->count; i++) {
+        if (entries[i].serial < entries[i - 1].serial) {
+            return false;
+        }
+        least = entries[i].target < least ? entries[i].target : least;
+        most = entries[i].target > most ? entries[i].target : most;
+    }
+    if (most - least >= MOST_TARGETS) {
+        return false;
+    }
+    size_t starts[MOST_TARGETS + 1] = {0};
+    for (size_t i = 0; i < batch->count; i++) {
+        starts[entries[i].target - least + 1]++;
+    }
+    for (int64_t pile = 1; pile <= most - least; pile++) {
+        starts[pile] += starts[pile - 1];
+    }
+    tw_batch_entry *dealt = tw_realloc(NULL, batch->count * sizeof *dealt);
+    for (size_t i = 0; i < batch->count; i++) {
+        dealt[starts[entries[i].target - least]++] = entries[i];
+    }
+    free(batch->entries);
+    batch->entries = dealt;
+    batch->capacity = batch->count;
+    return true;
+}
+
+tw_timer_slot *tw_timer_batch_ahead(tw_timer_batch *batch, size_t distance) {
+    if (!batch->is_sorted && !sort_by_dealing(batch)) {
+        qsort(batch->entries, batch->count, sizeof(tw_batch_entry), compare_entries);
+    }
+    batch->is_sorted = true;
     size_t index = batch->head + distance;
     return index < batch->count ? batch->entries[index].slot : NULL;
 }

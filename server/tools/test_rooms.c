@@ -134,7 +134,7 @@ static int step_room(lua_State *L) {
     tw_test_room *room = check_room(L);
     tw_trial *trial = &room->trial;
     lua_Integer ticks = luaL_checkinteger(L, 2);
-    int64_t last = tw_step_last_tick(tw_driver_settings(trial->driver)->step);
+    int64_t last = tw_driver_settings(trial->driver)->step.last_tick;
     last = ticks < last - tw_trial_tick(trial) ? tw_trial_tick(trial) + ticks : last;
     lua_newtable(L);
     while (tw_trial_goes_on(trial) && tw_trial_tick(trial) < last) {

@@ -68,6 +68,32 @@ START_TEST(the_heap_agrees_with_a_sorted_list) {
 }
 END_TEST
 
+// Each span of targets, with timers that arrive in order and with one that arrives late.
+static const int target_spans[] = {1, 50, 256, 257, 50000};
+
+START_TEST(a_crowded_tick_fires_by_target_and_then_by_serial) {
+    uint64_t seed = (uint64_t)_i;
+    int span = target_spans[_i / 2];
+    tw_timer_slot slots[TIMERS] = {0};
+    tw_timer_heap heap = {0};
+    sorted_list list = {0};
+    for (int i = 0; i < TIMERS; i++) {
+        int offset = i < 2 ? i * (span - 1) : tw_test_below(&seed, span);
+        slots[i].order = (tw_timer_order){7, 1000 + offset, (uint64_t)i};
+        list.entries[list.count++] = (listed_timer){slots[i].order, &slots[i]};
+    }
+    for (int i = 0; i < TIMERS; i++) {
+        tw_timer_heap_add(&heap, &slots[(i + _i % 2) % TIMERS]);
+    }
+    qsort(list.entries, TIMERS, sizeof(listed_timer), compare_entries);
+    for (int i = 0; i < TIMERS; i++) {
+        ck_assert_ptr_eq(tw_timer_batch_ahead(tw_timer_heap_first(&heap), 0), list.entries[i].slot);
+        tw_timer_heap_remove(&heap, list.entries[i].slot);
+    }
+    tw_timer_heap_free(&heap);
+}
+END_TEST
+
 START_TEST(cancelled_timers_give_their_memory_back) {
     tw_timer_slot slots[TIMERS] = {0};
     tw_timer_heap heap = {0};
@@ -103,9 +129,26 @@ START_TEST(a_sleep_of_whole_steps_takes_that_many_ticks) {
 }
 END_TEST
 
+START_TEST(a_sleep_is_its_milliseconds_or_the_ticks_that_round_to_them) {
+    tw_step step = step_number(_i);
+    int64_t unit = step.units_per_second / 1000;
+    int64_t exact = 0;
+    for (int64_t milliseconds = 1; milliseconds < 100000; milliseconds++) {
+        while ((2 * exact + unit) / (2 * unit) < milliseconds) {
+            exact += step.units_per_tick;
+        }
+        bool is_whole = (2 * exact + unit) / (2 * unit) == milliseconds;
+        if (tw_wait_of_seconds(step, (double)milliseconds / 1000) !=
+            (is_whole ? exact : milliseconds * unit)) {
+            ck_abort_msg("%s: %d ms", steps[_i], (int)milliseconds);
+        }
+    }
+}
+END_TEST
+
 START_TEST(no_wait_overflows_the_clock) {
     tw_step step = step_number(_i);
-    int64_t last = tw_step_last_tick(step);
+    int64_t last = step.last_tick;
     int64_t longest = tw_wait_of_seconds(step, tw_step_seconds(step, last) * 0.999999);
     ck_assert_int_gt(tw_step_seconds(step, last), 100LL * 365 * 86400);
     ck_assert_int_lt(tw_tick_of_target(step, 0, longest), last);
@@ -118,7 +161,11 @@ END_TEST
 void tw_add_suites(SRunner *runner) {
     TCase *tests = tw_add_case(runner, "sim");
     tcase_add_loop_test(tests, the_heap_agrees_with_a_sorted_list, 0, SEEDS);
+    tcase_add_loop_test(tests, a_crowded_tick_fires_by_target_and_then_by_serial, 0,
+                        2 * TW_COUNT(target_spans));
     tcase_add_test(tests, cancelled_timers_give_their_memory_back);
     tcase_add_loop_test(tests, a_sleep_of_whole_steps_takes_that_many_ticks, 0, TW_COUNT(steps));
+    tcase_add_loop_test(tests, a_sleep_is_its_milliseconds_or_the_ticks_that_round_to_them, 0,
+                        TW_COUNT(steps));
     tcase_add_loop_test(tests, no_wait_overflows_the_clock, 0, TW_COUNT(steps));
 }
