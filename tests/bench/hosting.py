@@ -107,6 +107,20 @@ def compare(name: str, workload: Workload, ours: Cost, peer: Optional[Cost]) -> 
         yield Figure(f"{name}: memory against Colyseus", ours.megabytes / peer.megabytes, "x", at_most=0.333)
 
 
+def is_overloaded(peer: Optional[Cost]) -> bool:
+    """Colyseus has one thread. Once that is nearly full it drops ticks and views, and its cost stops growing."""
+    return peer is not None and (peer.percent > 90 or peer.client_messages < 0.95 * SNAPSHOTS_A_SECOND)
+
+
+def compare_on_equal_work(bench: Bench, peer: Optional[Cost]) -> Iterator[Figure]:
+    """On a machine where A is too much for the peer, halves it until both sides do all of the work."""
+    workload = A
+    while is_overloaded(peer) and workload.rooms > A.rooms / 4:
+        workload = replace(workload, rooms=workload.rooms // 2)
+        ours, peer = median_round(bench, workload)
+        yield from compare(f"A with {workload.rooms} rooms", workload, ours, peer)
+
+
 def measure_a(bench: Bench) -> Iterator[Figure]:
     ours, peer = median_round(bench, A)
     yield from compare("A", A, ours, peer)
@@ -119,6 +133,7 @@ def measure_a(bench: Bench) -> Iterator[Figure]:
     yield Figure("A: processor against the socket calls alone", ours.percent / floor.percent, "x")
     yield from describe("A, exact floats", our_cost(bench, A, game=with_exact_floats(bench), seconds=5))
     yield from describe("A, --compress", our_cost(bench, A, "--compress", seconds=5))
+    yield from compare_on_equal_work(bench, peer)
 
 
 def measure(bench: Bench) -> Iterator[Figure]:
