@@ -180,20 +180,23 @@ void tw_directory_recover(tw_directory *directory, const char *code) {
     launch_from_recording(directory, &plan, true);
 }
 
+bool tw_directory_takes_rooms(const tw_directory *directory, tw_error *error) {
+    const tw_host *host = directory->host;
+    if (host->is_draining) {
+        return tw_fail(error, "the server is draining, and makes no new rooms");
+    }
+    if (host->metrics.rooms >= host->config.limits.rooms) {
+        return tw_fail(error, "the server has its limit of %" PRId64 " rooms",
+                       host->config.limits.rooms);
+    }
+    return host->metrics.rooms < host->descriptor_share ||
+           tw_fail(error, "the server has as many rooms as its limit on open files allows");
+}
+
 tw_listing *tw_directory_create(tw_directory *directory, const tw_room_order *order,
                                 tw_error *error) {
     tw_host *host = directory->host;
-    if (host->is_draining) {
-        tw_error_set(error, "the server is draining, and makes no new rooms");
-        return NULL;
-    }
-    if (host->metrics.rooms >= host->config.limits.rooms) {
-        tw_error_set(error, "the server has its limit of %" PRId64 " rooms",
-                     host->config.limits.rooms);
-        return NULL;
-    }
-    if (host->metrics.rooms >= host->descriptor_share) {
-        tw_error_set(error, "the server has as many rooms as its limit on open files allows");
+    if (!tw_directory_takes_rooms(directory, error)) {
         return NULL;
     }
     tw_match_plan plan = {.tick = order->tick};

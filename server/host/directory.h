@@ -59,6 +59,8 @@ tw_listing *tw_directory_match(const tw_directory *directory, const tw_settings 
 // Whether this player has no seat that is known, but may have one in a room that is not back yet.
 bool tw_directory_may_miss_seat(const tw_directory *directory, const char *id);
 
+bool tw_directory_takes_rooms(const tw_directory *directory, tw_error *error);
+
 // Fails if the server takes no more rooms.
 tw_listing *tw_directory_create(tw_directory *directory, const tw_room_order *order,
                                 tw_error *error);

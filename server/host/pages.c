@@ -64,12 +64,13 @@ static bool has_seat(const tw_host *host, const tw_http_request *http) {
 
 void tw_get_vacancy(const tw_request *request) {
     const tw_host *host = request->host;
+    tw_error unused;
     bool is_open = !host->is_draining && !host->is_stopping &&
                    host->metrics.clients < host->config.limits.connections;
     tw_answer_value(request->exchange,
                     json_pack("{sb sb sI}", "seat",
                               is_open && has_seat(host, tw_exchange_request(request->exchange)),
-                              "room", is_open && host->metrics.rooms < host->config.limits.rooms,
+                              "room", is_open && tw_directory_takes_rooms(host->directory, &unused),
                               "rooms", (json_int_t)host->metrics.rooms));
 }
 

@@ -172,6 +172,7 @@ def test_a_flood_of_new_rooms_leaves_descriptors_for_players(serve, make_game):
     answers = [daemon.http("POST", "/api/rooms") for _ in range(130)]
     assert {answer.status for answer in answers[:90]} == {200} and answers[-1].status == 503
     assert "open files" in answers[-1].json["error"]
+    assert daemon.http("GET", "/api/vacancy").json["room"] is False
     for answer in answers[:5]:
         daemon.join(room=answer.json["room"]).act("say", "in")
 
