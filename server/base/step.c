@@ -38,11 +38,11 @@ static bool is_unit(const char *text, const char *unit) {
     return !*unit && !text[strspn(text, " ")];
 }
 
-static int64_t last_tick_of(int64_t units_per_tick) {
+tw_step tw_step_of(int64_t units_per_tick, int64_t units_per_second) {
     // Half the range, so that a time plus a wait cannot overflow.
     int64_t by_units = INT64_MAX / 2 / units_per_tick - 1;
     int64_t by_json = (int64_t)1 << 52;
-    return by_units < by_json ? by_units : by_json;
+    return (tw_step){units_per_tick, units_per_second, by_units < by_json ? by_units : by_json};
 }
 
 bool tw_step_parse(const char *text, tw_step *step, tw_error *error) {
@@ -68,8 +68,7 @@ bool tw_step_parse(const char *text, tw_step *step, tw_error *error) {
     numerator /= common;
     denominator /= common;
     int64_t scale = 1000 / greatest_common_divisor(denominator, 1000);
-    *step = (tw_step){.units_per_tick = numerator * scale, .units_per_second = denominator * scale};
-    step->last_tick = last_tick_of(step->units_per_tick);
+    *step = tw_step_of(numerator * scale, denominator * scale);
     return true;
 }
 

@@ -9,11 +9,14 @@
 // The tick of something that will not happen.
 #define TW_NEVER INT64_MAX
 
+// Only the two functions below make one.
 typedef struct {
     int64_t units_per_tick;
     int64_t units_per_second;
     int64_t last_tick; // that a room can reach: over a century away, and exact as a JSON number
 } tw_step;
+
+tw_step tw_step_of(int64_t units_per_tick, int64_t units_per_second);
 
 // Reads "60hz", "59.94 Hz", "16ms" or "2s", with up to three decimals: from 1 ms to an hour.
 bool tw_step_parse(const char *text, tw_step *step, tw_error *error);

@@ -133,7 +133,7 @@ tw_room *tw_room_new(const tw_room_config *config, tw_error *error) {
 
 bool tw_room_check_source(const char *path, tw_fetch_file *fetch, void *context, tw_error *error) {
     json_t *scripts = json_pack("[s]", path);
-    tw_room_config config = {.step = {1, 1000},
+    tw_room_config config = {.step = tw_step_of(1, 1000),
                              .scripts = scripts,
                              .seed = "",
                              .instruction_limit = INT32_MAX,
