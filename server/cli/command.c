@@ -8,6 +8,7 @@
 #include "base/alloc.h"
 #include "base/buffer.h"
 #include "base/nearest.h"
+#include "game/file.h"
 
 typedef struct {
     const tw_command *command;
@@ -181,10 +182,41 @@ static bool fill_in(parser *p, const tw_flag *flag, tw_error *error) {
     return filled;
 }
 
+// The path that was given to a flag for a file or a game, or NULL.
+static const char *path_of(const parser *p, const tw_flag *flag) {
+    bool is_path =
+        flag->value && (strcmp(flag->value, "FILE") == 0 || strcmp(flag->value, "GAME") == 0);
+    const char *path = is_path ? *(const char **)(void *)(p->options + flag->offset) : NULL;
+    return path && *path ? path : NULL;
+}
+
+static bool spares_other_files(const parser *p, const tw_flag *output, tw_error *error) {
+    const char *path = output->is_output ? path_of(p, output) : NULL;
+    for (size_t i = 0; path && i < p->operands.count; i++) {
+        if (tw_is_same_file(path, p->operands.items[i])) {
+            return tw_fail(error, "--%s would overwrite %s", output->name, p->operands.items[i]);
+        }
+    }
+    for (size_t i = 0; path && i < p->command->flag_count; i++) {
+        const tw_flag *other = &p->command->flags[i];
+        const char *other_path = other != output ? path_of(p, other) : NULL;
+        if (other_path && tw_is_same_file(path, other_path)) {
+            return tw_fail(error, "--%s would overwrite %s, the file of --%s", output->name,
+                           other_path, other->name);
+        }
+    }
+    return true;
+}
+
 static bool complete(parser *p, tw_error *error) {
     const tw_command *command = p->command;
     for (size_t i = 0; i < command->flag_count; i++) {
         if (!p->is_given[i] && !fill_in(p, &command->flags[i], error)) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < command->flag_count; i++) {
+        if (!spares_other_files(p, &command->flags[i], error)) {
             return false;
         }
     }

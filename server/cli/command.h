@@ -27,6 +27,7 @@ typedef struct {
     const char *name; // without the dashes
     tw_flag_kind kind;
     bool is_optional;     // a number with no default, which is -1 when it is not given
+    bool is_output;       // names a file that the command replaces
     size_t offset;        // of its field in the command's options
     const char *value;    // what --help calls the value
     const char *help;     // words in `backquotes` are the values that a shell offers

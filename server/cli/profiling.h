@@ -8,7 +8,7 @@
 #define TW_PROFILE_FLAG                                                                            \
     {                                                                                              \
         TW_FLAG("profile", CHOICE, profile),                                                       \
-            .value = "FILE",                                                                       \
+            .value = "FILE", .is_output = true,                                                    \
             .help = "print where the scripts' time goes, and write folded stacks to FILE"          \
     }
 

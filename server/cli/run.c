@@ -36,7 +36,7 @@ static const tw_flag flags[] = {
     {TW_FLAG("options", TEXT, options), .value = "JSON", .help = "room.options, as an object"},
     {TW_FLAG("inputs", TEXT, inputs), .value = "FILE", .help = "records to feed the room"},
     {TW_FLAG("bot", LIST, bots), .value = "NAME", .help = "seat this bot in tick 1; repeatable"},
-    {TW_FLAG("record", TEXT, record), .value = "FILE",
+    {TW_FLAG("record", TEXT, record), .value = "FILE", .is_output = true,
      .help = "write the recording, gzipped if FILE ends in .gz"},
     {TW_FLAG("stdio", SWITCH, stdio),
      .help = "lockstep: take records and steps from standard input"},

@@ -33,7 +33,8 @@ static const tw_flag flags[] = {
      .minimum = 1, .maximum = INT32_MAX},
     {TW_FLAG("out", TEXT, out), .value = "DIR", .help = "where the recordings of failed tests go",
      .fallback = "tickwork-failures"},
-    {TW_FLAG("junit", TEXT, junit), .value = "FILE", .help = "also write the results as JUnit XML"},
+    {TW_FLAG("junit", TEXT, junit), .value = "FILE", .is_output = true,
+     .help = "also write the results as JUnit XML"},
     {TW_FLAG("tap", SWITCH, tap), .help = "print the results as TAP"},
     {TW_FLAG("json", SWITCH, json), .help = "print one JSON object a line"},
 };

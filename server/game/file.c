@@ -59,6 +59,15 @@ bool tw_write_file(const char *path, const char *bytes, size_t length, tw_error 
     return (written && closed) || tw_fail(error, "cannot write %s: %s", path, strerror(errno));
 }
 
+bool tw_is_same_file(const char *one, const char *other) {
+    struct stat first;
+    struct stat second;
+    if (stat(one, &first) != 0 || stat(other, &second) != 0) {
+        return strcmp(one, other) == 0;
+    }
+    return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
 bool tw_make_folders(const char *path, unsigned mode, tw_error *error) {
     char *above = tw_copy_text(path);
     for (char *slash = above; *slash && (slash = strchr(slash + 1, '/'));) {

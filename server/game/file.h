@@ -13,6 +13,9 @@ bool tw_read_text_file(const char *path, tw_buffer *out, tw_error *error);
 // Makes or replaces a file.
 bool tw_write_file(const char *path, const char *bytes, size_t length, tw_error *error);
 
+// Whether writing to one would replace the other: they are one regular file, or will be.
+bool tw_is_same_file(const char *one, const char *other);
+
 // Makes a folder and those above it, unless they exist. `mode`, and errno on failure, are mkdir's.
 bool tw_make_folders(const char *path, unsigned mode, tw_error *error);
 

@@ -130,6 +130,22 @@ def test_wrong_usage(make_game, flags, parts):
     assert_refused(tickwork("run", game, *flags, cwd=game), *parts)
 
 
+@pytest.mark.parametrize("words", [
+    "run @main.lua --record @main.lua", "run @main.lua --profile=@link", "replay @match --profile=@./match",
+    "run @main.lua --inputs @inputs --record @inputs", "run @main.lua --record @new --profile=@new",
+    "replay @match --scripts @main.lua --profile=@main.lua", "explore @main.lua --out @link",
+    "test @main.lua --junit @main.lua"])
+def test_no_output_replaces_a_file_that_the_command_names(tmp_path, words):
+    write_files(tmp_path, {"main.lua": "print(1)", "inputs": '{"tick":1,"type":"join","player":"ann"}\n'})
+    (tmp_path / "link").symlink_to("main.lua")
+    for _ in range(2):  # its own earlier output is replaced
+        assert tickwork("run", tmp_path / "main.lua", "--record", tmp_path / "match").status == 0
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    outcome = tickwork(*(word.replace("@", f"{tmp_path}/") for word in words.split()))
+    assert outcome.status == 2 and f"would overwrite {tmp_path}/" in outcome.err
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
 def test_every_command_has_help():
     listing = tickwork("--help")
     commands = [line.split()[0] for line in listing.out.splitlines() if line.startswith("  ")]
