@@ -89,7 +89,12 @@ static entry *entry_at(tw_profile *profile, tw_profile_table table, const lua_De
     tw_buffer *place = &profile->place;
     place->length = 0;
     tw_buffer_printf(place, "%s:%d", call->source + 1, line);
-    if (script && script->basic && strcmp(call->source + 1, TW_BASIC_CHUNK) == 0) {
+    bool is_basic = script && script->basic && strcmp(call->source + 1, TW_BASIC_CHUNK) == 0;
+    if (is_basic && line <= 1) {
+        // The compiler's first line sets the program up, and comes from none of the author's.
+        place->length = 0;
+        tw_buffer_printf(place, "%s:0", script->path);
+    } else if (is_basic) {
         tw_basic_translate_place(script, place);
     }
     const char *key = tw_buffer_text(place);

@@ -48,6 +48,7 @@ def test_basic_is_shown_by_its_own_lines(tmp_path):
     functions, lines = instructions(tickwork("run", tmp_path / "sums.bas", "--profile"))
     assert max(functions, key=functions.get) == "sums.bas:2 FUNCTION Heavy()"
     assert max(lines, key=lines.get).startswith("sums.bas:3 FOR i = 1")
+    assert "sums.bas (top level)" in functions and not [name for name in {**functions, **lines} if "REM" in name]
 
 
 @pytest.mark.parametrize("name", ["budget", "tasks"])
