@@ -12,10 +12,11 @@ enum {
 // Asks for a few bytes, without waiting for them. They need not exist.
 static inline void tw_prefetch(const void *start, size_t count) {
     enum { FOR_READING = 0, TO_SECOND_LEVEL = 2 }; // which has room for more requests
+    uintptr_t address = (uintptr_t)start;          // nothing may be added to NULL
     for (size_t at = 0; at < count; at += TW_LINE_BYTES) {
-        __builtin_prefetch((const char *)start + at, FOR_READING, TO_SECOND_LEVEL);
+        __builtin_prefetch((const void *)(address + at), FOR_READING, TO_SECOND_LEVEL);
     }
-    __builtin_prefetch((const char *)start + count - 1, FOR_READING, TO_SECOND_LEVEL);
+    __builtin_prefetch((const void *)(address + count - 1), FOR_READING, TO_SECOND_LEVEL);
     __asm__ volatile(""); // or GCC drops the calls, as having no effect
 }
 
