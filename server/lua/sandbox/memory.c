@@ -30,11 +30,12 @@ static bool is_over_limit(const tw_sandbox *sandbox) {
 
 void tw_sandbox_judge_memory(tw_sandbox *sandbox) {
     // One collection is not always enough: it only halves spare call frames and the string table.
-    while (sandbox->abort == TW_ABORT_NONE && is_over_limit(sandbox)) {
+    while (sandbox->abort != TW_ABORT_MEMORY && is_over_limit(sandbox)) {
         size_t before = sandbox->bytes;
         lua_gc(sandbox->main, LUA_GCCOLLECT);
         if (is_over_limit(sandbox) && sandbox->bytes >= before - before / 64) {
             tw_sandbox_abort(sandbox, TW_ABORT_MEMORY);
+            sandbox->abort = TW_ABORT_MEMORY; // also after a stall: a faster machine would say so
         }
     }
 }

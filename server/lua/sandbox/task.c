@@ -187,7 +187,7 @@ tw_outcome tw_domain_run(tw_domain *domain, lua_State *thread) {
     if (outer) {
         use_strings_of(outer->domain);
     }
-    if (outcome == TW_OUTCOME_OVERRAN) {
+    if (outcome == TW_OUTCOME_OVERRAN || sandbox->abort == TW_ABORT_STALLED) {
         // While the task's locals are still live: a loop that hoards has passed both limits.
         tw_sandbox_judge_memory(sandbox);
     }
