@@ -97,6 +97,10 @@ bool tw_flag_takes_next_word(const tw_flag *flag) {
     return flag->kind != TW_FLAG_SWITCH && flag->kind != TW_FLAG_CHOICE;
 }
 
+bool tw_flag_takes_file(const tw_flag *flag) {
+    return flag->value && (strcmp(flag->value, "FILE") == 0 || strcmp(flag->value, "GAME") == 0);
+}
+
 // `next` is the word after it, or NULL. Returns how many words it took; 0 for an error.
 static int parse_flag(parser *p, const char *word, const char *next, tw_error *error) {
     word += strspn(word, "-");
@@ -184,9 +188,8 @@ static bool fill_in(parser *p, const tw_flag *flag, tw_error *error) {
 
 // The path that was given to a flag for a file or a game, or NULL.
 static const char *path_of(const parser *p, const tw_flag *flag) {
-    bool is_path =
-        flag->value && (strcmp(flag->value, "FILE") == 0 || strcmp(flag->value, "GAME") == 0);
-    const char *path = is_path ? *(const char **)(void *)(p->options + flag->offset) : NULL;
+    const char *path =
+        tw_flag_takes_file(flag) ? *(const char **)(void *)(p->options + flag->offset) : NULL;
     return path && *path ? path : NULL;
 }
 

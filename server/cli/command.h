@@ -61,6 +61,9 @@ typedef struct {
 // Whether the word after the flag is its value, when it has none after an "=".
 bool tw_flag_takes_next_word(const tw_flag *flag);
 
+// Whether its value is the path of a file or a game.
+bool tw_flag_takes_file(const tw_flag *flag);
+
 // TICKWORK_MAX_ROOMS for --max-rooms. The caller frees it.
 char *tw_flag_variable(const tw_flag *flag);
 

@@ -142,7 +142,7 @@ def test_no_output_replaces_a_file_that_the_command_names(tmp_path, words):
         assert tickwork("run", tmp_path / "main.lua", "--record", tmp_path / "match").status == 0
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     outcome = tickwork(*(word.replace("@", f"{tmp_path}/") for word in words.split()))
-    assert outcome.status == 2 and f"would overwrite {tmp_path}/" in outcome.err
+    assert_refused(outcome, f"would overwrite {tmp_path}/")
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 

@@ -10,7 +10,7 @@ typedef enum { NOTHING, FILES, FOLDERS, WORDS } offer;
 // What a shell offers as the flag's value.
 static offer offer_for(const tw_flag *flag) {
     const char *value = flag->value ? flag->value : "";
-    if (strcmp(value, "FILE") == 0 || strcmp(value, "GAME") == 0) {
+    if (tw_flag_takes_file(flag)) {
         return FILES;
     }
     if (strcmp(value, "DIR") == 0) {
