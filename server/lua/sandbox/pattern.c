@@ -10,7 +10,7 @@ static void pay(tw_matcher *matcher) {
     tw_charge(matcher->L, steps);
 }
 
-static void count_steps(tw_matcher *matcher, ptrdiff_t steps) {
+static inline void count_steps(tw_matcher *matcher, ptrdiff_t steps) {
     if ((matcher->unpaid_steps += steps) >= STEPS_BETWEEN_CHARGES) {
         pay(matcher);
     }
@@ -95,7 +95,7 @@ static bool is_in_set(int byte, atom set) {
     return found != is_negated;
 }
 
-static atom read_atom(tw_matcher *matcher, const char *at) {
+static inline atom read_atom(tw_matcher *matcher, const char *at) {
     ptrdiff_t available = matcher->pattern_end - at;
     ptrdiff_t length = 1;
     if (at[0] == '%' && ++length > available) {
@@ -116,7 +116,7 @@ static atom read_atom(tw_matcher *matcher, const char *at) {
     return (atom){(const unsigned char *)at, length};
 }
 
-static bool accepts(tw_matcher *matcher, atom item, const char *at) {
+static inline bool accepts(tw_matcher *matcher, atom item, const char *at) {
     count_steps(matcher, 1 + item.length / 4);
     if (at == matcher->subject_end) {
         return false;
